@@ -1,0 +1,1 @@
+"""Sitcast turns firewall and IDS events into situation forecasts and alerts."""

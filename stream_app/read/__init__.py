@@ -1,0 +1,1 @@
+"""Step 1: log lines become events."""

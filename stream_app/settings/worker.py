@@ -1,0 +1,13 @@
+"""How a worker paces itself and where it reports."""
+
+from pydantic import Field
+
+from stream_app.settings.base import Seconds, Section
+
+
+class WorkerSettings(Section):
+    host: str = "127.0.0.1"
+    port: int | None = Field(default=None, ge=0, le=65535)
+    """For metrics and probes. By default the first free port from 6066 on."""
+    quiet_after_s: Seconds = Field(default=5, alias="quiet_after", ge=1)
+    checkpoint_every_s: Seconds = Field(default=900, alias="checkpoint_every", ge=1)

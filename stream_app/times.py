@@ -1,0 +1,20 @@
+"""How times and durations are written in records and messages."""
+
+from datetime import UTC, datetime
+
+SECONDS_PER_UNIT = {"d": 86400, "h": 3600, "m": 60, "s": 1}
+
+
+def iso(epoch_s: float) -> str:
+    """ISO 8601 in UTC, such as `2026-03-01T10:00:00Z`."""
+    return datetime.fromtimestamp(epoch_s, UTC).isoformat().replace("+00:00", "Z")
+
+
+def duration_text(seconds: float) -> str:
+    """Whole seconds as the settings spell them, such as `1h30m`."""
+    left, parts = round(abs(seconds)), []
+    for unit, size in SECONDS_PER_UNIT.items():
+        amount, left = divmod(left, size)
+        if amount:
+            parts.append(f"{amount}{unit}")
+    return "".join(parts) or "0s"
