@@ -1,0 +1,6 @@
+"""Forecasts each zone's next values. TensorFlow is imported only when a `Forecaster` is built."""
+
+from stream_app.forecast.forecaster import Forecaster, ZoneModel
+from stream_app.forecast.messages import Forecast, Observation
+
+__all__ = ["Forecast", "Forecaster", "Observation", "ZoneModel"]
