@@ -125,8 +125,9 @@ class Summary(Struct, kw_only=True):
     """The names of the files or topics."""
     warnings: list[str]
     """What makes the figures doubtful, to be shown before them."""
-    start: str
-    end: str
+    start: str | None
+    end: str | None
+    """Both are null when nothing could be read; such a run writes no other file."""
     window_s: int
     horizon: int
     zone_days: float
