@@ -1,0 +1,103 @@
+"""Connections to Kafka, with failures put in words that a user can act on."""
+
+import logging
+import ssl
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from typing import Any
+
+from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, errors
+from aiokafka.admin import AIOKafkaAdminClient
+
+from stream_app.errors import UserError
+from stream_app.kafka.diagnosis import explain_failure
+from stream_app.settings import Settings
+from stream_app.settings.kafka import KafkaSettings
+
+ACL_ERRORS = (
+    errors.TopicAuthorizationFailedError,
+    errors.GroupAuthorizationFailedError,
+    errors.ClusterAuthorizationFailedError,
+)
+CONNECTION_ERRORS = (errors.KafkaConnectionError, errors.NodeNotReadyError, errors.RequestTimedOutError)
+
+# Without a handler, Python would print the client's own complaints beside our explanation.
+logging.getLogger("aiokafka").addHandler(logging.NullHandler())
+
+
+def connection_options(settings: Settings) -> dict[str, Any]:
+    """The keyword arguments that every aiokafka client takes: brokers, TLS and SASL."""
+    kafka = settings.kafka
+    options: dict[str, Any] = {
+        "bootstrap_servers": kafka.brokers,
+        "client_id": settings.name,
+        "security_protocol": "SSL" if kafka.uses_tls else "PLAINTEXT",
+    }
+    if kafka.uses_tls:
+        options["ssl_context"] = _tls_context(kafka)
+    if kafka.password is not None:
+        options |= {
+            "security_protocol": f"SASL_{options['security_protocol']}",
+            "sasl_mechanism": kafka.sasl_mechanism,
+            "sasl_plain_username": kafka.username,
+            "sasl_plain_password": kafka.password.get_secret_value(),
+        }
+    return options
+
+
+def producer(settings: Settings, **options: Any) -> AbstractAsyncContextManager[AIOKafkaProducer]:
+    """A producer that waits for all replicas; leaving the block flushes it."""
+    return _started(AIOKafkaProducer, AIOKafkaProducer.stop, settings, {"acks": "all"} | options)
+
+
+def consumer(settings: Settings, **options: Any) -> AbstractAsyncContextManager[AIOKafkaConsumer]:
+    """A consumer that skips aborted transactions, commits only when told to, and starts at the earliest."""
+    defaults = {
+        "isolation_level": "read_committed",
+        "enable_auto_commit": False,
+        "auto_offset_reset": "earliest",
+    }
+    return _started(AIOKafkaConsumer, AIOKafkaConsumer.stop, settings, defaults | options)
+
+
+def admin(settings: Settings) -> AbstractAsyncContextManager[AIOKafkaAdminClient]:
+    """A client for topics and groups."""
+    return _started(AIOKafkaAdminClient, AIOKafkaAdminClient.close, settings, {})
+
+
+@asynccontextmanager
+async def _started(
+    kind: Any, close: Callable[[Any], Awaitable[None]], settings: Settings, options: dict[str, Any]
+) -> AsyncIterator[Any]:
+    connection = connection_options(settings)
+    client = kind(**(connection | options))
+    try:
+        try:
+            await client.start()
+        except (*CONNECTION_ERRORS, ValueError):
+            raise UserError(await explain_failure(connection)) from None
+        yield client
+    except ACL_ERRORS as error:
+        raise UserError(f"Kafka refused access ({error}). Grant the ACLs listed in docs/kafka.md.") from None
+    except CONNECTION_ERRORS:
+        raise UserError(await explain_failure(connection)) from None
+    finally:
+        await close(client)
+
+
+def _tls_context(kafka: KafkaSettings) -> ssl.SSLContext:
+    try:
+        context = ssl.create_default_context(cafile=kafka.ca_file)
+    except OSError as error:
+        raise UserError(f"kafka.ca_file {kafka.ca_file} is not a readable PEM file: {error}.") from None
+    if kafka.cert_file:
+        # With no password at all, OpenSSL would stop and ask for one.
+        password = "" if kafka.key_password is None else kafka.key_password.get_secret_value()
+        try:
+            context.load_cert_chain(kafka.cert_file, kafka.key_file, password)
+        except OSError as error:
+            raise UserError(
+                f"Cannot load the client certificate {kafka.cert_file}: {error}. kafka.cert_file and "
+                "kafka.key_file must be a matching pair in PEM; an encrypted key needs kafka.key_password."
+            ) from None
+    return context

@@ -1,0 +1,1 @@
+"""Sitcast on one machine without Docker: a broker, and the demo."""
