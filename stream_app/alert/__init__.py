@@ -1,0 +1,1 @@
+"""Decides when to raise an alert, and what it says."""
