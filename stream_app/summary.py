@@ -4,6 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+Source = Literal["files", "topics", "series"]
 Method = Literal["sitcast", "last_value", "seasonal", "ewma"]
 
 
@@ -120,7 +121,7 @@ class Summary(Struct, kw_only=True):
     """The result of a backtest."""
 
     schema: int = 1
-    source: Literal["files", "topics", "series"]
+    source: Source
     inputs: list[str]
     """The names of the files or topics."""
     warnings: list[str]

@@ -1,0 +1,136 @@
+"""A backtest from end to end: read, replay through the engine, score and write."""
+
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from pathlib import Path
+
+import msgspec
+
+from stream_app.backtest import warnings
+from stream_app.backtest.accuracy import season_windows
+from stream_app.backtest.files import distinct_files, fold_files, total_bytes
+from stream_app.backtest.ledger import Folded, Ledger
+from stream_app.backtest.output import ALERTS_FILE, FORECASTS_FILE, draft_folder, write_summary
+from stream_app.backtest.progress import progress_bar
+from stream_app.backtest.scoreboard import Scoreboard
+from stream_app.backtest.series import count_times, series_silences, series_windows
+from stream_app.backtest.spill import Spill
+from stream_app.backtest.text import doubts
+from stream_app.engine import Closed, Engine, make_forecaster
+from stream_app.errors import UserError
+from stream_app.read.labels import read_labels
+from stream_app.read.series import read_series
+from stream_app.settings import Settings
+from stream_app.summary import AlertScore, Source, Summary
+
+
+class Backtest:
+    """Each method replays one kind of input into `out`, and returns the summary."""
+
+    def __init__(
+        self, settings: Settings, out: Path, labels: Path | None = None, progress: bool = False
+    ) -> None:
+        self._settings, self._out, self._progress = settings, out, progress
+        self._episodes = read_labels(labels, settings) if labels else None
+
+    def of_files(self, paths: Iterable[Path]) -> Summary:
+        files = distinct_files(paths)
+        parts = fold_files(files, self._settings)
+        return self._of_events("files", list(map(str, files)), parts, total_bytes(files))
+
+    def of_topics(self, since: float | None = None, until: float | None = None) -> Summary:
+        from stream_app.backtest.topics import fold_topics  # the Kafka client is slow to import
+
+        if since is not None and until is not None and since >= until:
+            raise UserError("The range is empty: --since must be before --until.")
+        parts = fold_topics(self._settings, since, until)
+        return self._of_events("topics", self._settings.topics.sources, parts, None)
+
+    def of_series(self, path: Path) -> Summary:
+        series = read_series(path, self._settings)
+        settings = self._settings.model_copy(update={"window_s": series.window_s})
+        rows = sum(len(zone.times) for zone in series.zones.values())
+        summary = _begin_summary(settings, "series", [str(path)], Ledger(counted=rows))
+        summary.warnings += warnings.about_silences(series_silences(series))
+        with draft_folder(self._out) as draft:
+            engine = Engine(settings, make_forecaster(settings, bounds=None), watch_sensors=False)
+            windows = ((time, engine.close_values(time, values)) for time, values in series_windows(series))
+            self._replay(settings, windows, count_times(series), summary, draft)
+        return summary
+
+    def _of_events(
+        self, source: Source, inputs: list[str], parts: Iterator[Folded], size: int | None
+    ) -> Summary:
+        settings = self._settings
+        with draft_folder(self._out) as draft, closing(Spill()) as spill, ThreadPoolExecutor(1) as loader:
+            ledger, forecaster = Ledger(), None
+            with progress_bar("Reading", size, self._progress) as advance:
+                for part in parts:
+                    spill.add(part.totals)
+                    ledger.merge(part.ledger)
+                    advance(part.size)
+                    # TensorFlow loads while the rest is read, but not for input that is of no use.
+                    if ledger.counted and not forecaster:
+                        forecaster = loader.submit(make_forecaster, settings)
+            summary = _begin_summary(settings, source, inputs, ledger)
+            if not forecaster:
+                raise self._nothing_read(summary)
+            summary.warnings += warnings.about_silences(spill.silences(settings.window_s))
+            engine = Engine(settings, forecaster.result())
+            windows = ((n * settings.window_s, engine.close(n, totals)) for n, totals in spill.windows())
+            self._replay(settings, windows, spill.count_windows(), summary, draft)
+        return summary
+
+    def _nothing_read(self, summary: Summary) -> UserError:
+        if (self._out / FORECASTS_FILE).exists():
+            return UserError(f"{doubts(summary)}\nThe earlier result in {self._out} is unchanged.")
+        write_summary(summary, self._out)
+        return UserError(doubts(summary))
+
+    def _replay(
+        self,
+        settings: Settings,
+        windows: Iterable[tuple[int, Closed]],
+        count: int,
+        summary: Summary,
+        draft: Path,
+    ) -> None:
+        scoreboard = Scoreboard(settings, self._episodes)
+        encode = msgspec.json.Encoder().encode_lines
+        with (
+            (draft / FORECASTS_FILE).open("wb") as forecasts,
+            (draft / ALERTS_FILE).open("wb") as alerts,
+            progress_bar("Forecasting", count, self._progress) as advance,
+        ):
+            for start, closed in windows:
+                forecasts.write(encode(closed.forecasts))
+                alerts.write(encode(closed.alerts))
+                scoreboard.add(start, closed)
+                advance(1)
+        scoreboard.complete(summary)
+        write_summary(summary, draft)
+
+
+def _begin_summary(settings: Settings, source: Source, inputs: list[str], ledger: Ledger) -> Summary:
+    """The summary of a run that has read its input, and replayed nothing."""
+    accounting = ledger.accounting()
+    return Summary(
+        source=source,
+        inputs=inputs,
+        warnings=warnings.about_lines(accounting),
+        start=None,
+        end=None,
+        window_s=settings.window_s,
+        horizon=settings.horizon,
+        zone_days=0,
+        accounting=accounting,
+        season_s=season_windows(settings.window_s) * settings.window_s,
+        accuracy=[],
+        alerts=AlertScore(
+            incidents={}, threats_per_zone_day=0, forecasts=0, came_true=0, came_true_share=None
+        ),
+        labels=None,
+        thresholds=[],
+        zones=[],
+    )

@@ -1,0 +1,103 @@
+"""Turns the records of a replay, window by window, into its summary."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from stream_app.backtest import warnings
+from stream_app.backtest.accuracy import DAY_S, Errors, ZoneAccuracy
+from stream_app.backtest.judge import Episodes, Judge
+from stream_app.engine import Closed
+from stream_app.fold.totals import ALL_ZONES
+from stream_app.read.labels import Episode
+from stream_app.records import ForecastRecord
+from stream_app.settings import Settings
+from stream_app.summary import Summary, ZoneSummary
+from stream_app.times import iso
+
+
+@dataclass
+class _Zone:
+    accuracy: ZoneAccuracy
+    start: float
+    end: float
+    peak: float
+    windows: int = 0
+    events: int = 0
+
+
+class Scoreboard:
+    """Holds a fixed amount for each zone, however long the replay."""
+
+    def __init__(self, settings: Settings, episodes: Sequence[Episode] | None) -> None:
+        self._settings, self._labelled = settings, episodes is not None
+        self._episodes = Episodes(episodes or [], settings.window_s)
+        self._judge = Judge(self._episodes, settings.horizon * settings.window_s)
+        self._zones: dict[str, _Zone] = {}
+
+    def add(self, start: float, closed: Closed) -> None:
+        end = start + self._settings.window_s
+        for record in closed.forecasts:
+            zone = self._zones.get(record.zone) or self._begin(start, record)
+            zone.accuracy.add(start, record)
+            zone.end = end
+            zone.windows += 1
+            zone.events += record.events
+            if not record.missing:
+                zone.peak = max(zone.peak, record.situation)
+        self._judge.see(end, closed.forecasts, closed.alerts)
+
+    def complete(self, summary: Summary) -> None:
+        """Fill in a summary that so far describes only the input."""
+        settings, zones = self._settings, self._zones
+        summary.start = iso(min(zone.start for zone in zones.values()))
+        summary.end = iso(max(zone.end for zone in zones.values()))
+        watched = sum(zone.windows for name, zone in zones.items() if raises_alerts(settings, name))
+        summary.zone_days = watched * settings.window_s / DAY_S
+        overall = Errors.none(settings.horizon)
+        for name, zone in sorted(zones.items()):
+            errors = zone.accuracy.finish()
+            overall.add(errors)
+            summary.zones.append(self._zone_summary(name, zone, errors))
+        summary.accuracy = overall.by_step()
+        summary.alerts = self._judge.alert_score(summary.zone_days)
+        if self._labelled:
+            covered = self._covered_episodes(summary.warnings)
+            summary.labels = self._judge.label_score(covered, summary.zone_days)
+
+    def _begin(self, start: float, record: ForecastRecord) -> _Zone:
+        accuracy = ZoneAccuracy(self._settings.window_s, self._settings.horizon)
+        zone = self._zones[record.zone] = _Zone(accuracy, start, start, record.situation)
+        return zone
+
+    def _zone_summary(self, name: str, zone: _Zone, errors: Errors) -> ZoneSummary:
+        return ZoneSummary(
+            zone=name,
+            windows=zone.windows,
+            events=zone.events,
+            peak=zone.peak,
+            threshold=self._settings.threshold_of(name),
+            incidents=self._judge.threats[name],
+            relative_error=errors.relative_error(),
+            coverage=errors.coverage(),
+        )
+
+    def _covered_episodes(self, notes: list[str]) -> list[int]:
+        """The episodes that the replay could have caught; a warning counts the rest."""
+        start = min(zone.start for zone in self._zones.values())
+        end = max(zone.end for zone in self._zones.values())
+        episodes = self._episodes.all
+        in_time = [i for i, episode in enumerate(episodes) if episode.start < end and episode.end >= start]
+        unknown = {zone for i in in_time if (zone := episodes[i].zone) and zone not in self._zones}
+        covered = [i for i in in_time if episodes[i].zone not in unknown]
+        if len(covered) < len(episodes):
+            notes.append(warnings.labels_left_out(len(episodes) - len(covered), sorted(unknown)))
+        return covered
+
+
+def raises_alerts(settings: Settings, zone: str) -> bool:
+    own = settings.zones[zone].alerts if zone in settings.zones else None
+    return not is_sum_of_zones(settings, zone) if own is None else own
+
+
+def is_sum_of_zones(settings: Settings, zone: str) -> bool:
+    return zone == ALL_ZONES and any(zone.networks for zone in settings.zones.values())
