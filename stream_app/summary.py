@@ -128,7 +128,7 @@ class Summary(Struct, kw_only=True):
     """What makes the figures doubtful, to be shown before them."""
     start: str | None
     end: str | None
-    """Both are null when nothing could be read; such a run writes no other file."""
+    """Both are null when nothing could be read."""
     window_s: int
     horizon: int
     zone_days: float

@@ -2,7 +2,7 @@
 
 import time
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from functools import partial
 from itertools import chain, islice
@@ -34,19 +34,20 @@ def total_bytes(paths: Sequence[Path]) -> int | None:
     return sum(path.stat().st_size for path in paths) if all(map(Path.is_file, paths)) else None
 
 
-def fold_files(paths: Sequence[Path], settings: Settings) -> Iterator[Folded]:
+def fold_files(paths: Sequence[Path], settings: Settings) -> Generator[Folded, None, None]:
     """The pieces in order, however many processes fold them, so that every machine gets the same result."""
     now = time.time()
     work = chain.from_iterable(pieces(path, settings) for path in paths)
     first = list(islice(work, 2))
     if len(first) < 2:
-        return (_fold_piece(piece, settings, now) for piece in first)
-    return _fold_in_processes(chain(first, work), settings, now)
+        yield from (_fold_piece(piece, settings, now) for piece in first)
+    else:
+        yield from _fold_in_processes(chain(first, work), settings, now)
 
 
 def _fold_in_processes(work: Iterator[Piece], settings: Settings, now: float) -> Iterator[Folded]:
     # Unlike multiprocessing, loky neither copies a loaded TensorFlow nor runs the caller's script again.
-    import loky
+    import loky  # type: ignore[import-untyped]
 
     processes = min(loky.cpu_count(), MOST_PROCESSES)
     pool = loky.ProcessPoolExecutor(processes)

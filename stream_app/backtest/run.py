@@ -1,8 +1,9 @@
 """A backtest from end to end: read, replay through the engine, score and write."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from functools import cache
 from pathlib import Path
 
 import msgspec
@@ -10,6 +11,7 @@ import msgspec
 from stream_app.backtest import warnings
 from stream_app.backtest.accuracy import season_windows
 from stream_app.backtest.files import distinct_files, fold_files, total_bytes
+from stream_app.backtest.gather import gather
 from stream_app.backtest.ledger import Folded, Ledger
 from stream_app.backtest.output import ALERTS_FILE, FORECASTS_FILE, draft_folder, write_summary
 from stream_app.backtest.progress import progress_bar
@@ -22,7 +24,8 @@ from stream_app.errors import UserError
 from stream_app.read.labels import read_labels
 from stream_app.read.series import read_series
 from stream_app.settings import Settings
-from stream_app.summary import AlertScore, Source, Summary
+from stream_app.summary import Accounting, AlertScore, Source, Summary
+from stream_app.web.report import write_report
 
 
 class Backtest:
@@ -51,7 +54,7 @@ class Backtest:
         series = read_series(path, self._settings)
         settings = self._settings.model_copy(update={"window_s": series.window_s})
         rows = sum(len(zone.times) for zone in series.zones.values())
-        summary = _begin_summary(settings, "series", [str(path)], Ledger(counted=rows))
+        summary = _begin_summary(settings, "series", [str(path)], Ledger(counted=rows).accounting())
         summary.warnings += warnings.about_silences(series_silences(series))
         with draft_folder(self._out) as draft:
             engine = Engine(settings, make_forecaster(settings, bounds=None), watch_sensors=False)
@@ -60,33 +63,29 @@ class Backtest:
         return summary
 
     def _of_events(
-        self, source: Source, inputs: list[str], parts: Iterator[Folded], size: int | None
+        self, source: Source, inputs: list[str], parts: Generator[Folded, None, None], size: int | None
     ) -> Summary:
         settings = self._settings
         with draft_folder(self._out) as draft, closing(Spill()) as spill, ThreadPoolExecutor(1) as loader:
-            ledger, forecaster = Ledger(), None
-            with progress_bar("Reading", size, self._progress) as advance:
-                for part in parts:
-                    spill.add(part.totals)
-                    ledger.merge(part.ledger)
-                    advance(part.size)
-                    # TensorFlow loads while the rest is read, but not for input that is of no use.
-                    if ledger.counted and not forecaster:
-                        forecaster = loader.submit(make_forecaster, settings)
-            summary = _begin_summary(settings, source, inputs, ledger)
-            if not forecaster:
+            # TensorFlow loads while the rest is read, but not for input that is of no use.
+            forecaster = cache(lambda: loader.submit(make_forecaster, settings))
+            accounting = gather(parts, spill, size, self._progress, on_events=forecaster)
+            summary = _begin_summary(settings, source, inputs, accounting)
+            if not accounting.counted:
                 raise self._nothing_read(summary)
             summary.warnings += warnings.about_silences(spill.silences(settings.window_s))
-            engine = Engine(settings, forecaster.result())
+            engine = Engine(settings, forecaster().result())
             windows = ((n * settings.window_s, engine.close(n, totals)) for n, totals in spill.windows())
             self._replay(settings, windows, spill.count_windows(), summary, draft)
         return summary
 
     def _nothing_read(self, summary: Summary) -> UserError:
+        text = doubts(summary.warnings, summary.accounting)
         if (self._out / FORECASTS_FILE).exists():
-            return UserError(f"{doubts(summary)}\nThe earlier result in {self._out} is unchanged.")
+            return UserError(f"{text}\nThe earlier result in {self._out} is unchanged.")
         write_summary(summary, self._out)
-        return UserError(doubts(summary))
+        write_report(self._out)
+        return UserError(text)
 
     def _replay(
         self,
@@ -110,11 +109,11 @@ class Backtest:
                 advance(1)
         scoreboard.complete(summary)
         write_summary(summary, draft)
+        write_report(draft)
 
 
-def _begin_summary(settings: Settings, source: Source, inputs: list[str], ledger: Ledger) -> Summary:
+def _begin_summary(settings: Settings, source: Source, inputs: list[str], accounting: Accounting) -> Summary:
     """The summary of a run that has read its input, and replayed nothing."""
-    accounting = ledger.accounting()
     return Summary(
         source=source,
         inputs=inputs,

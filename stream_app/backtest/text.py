@@ -1,5 +1,6 @@
 """A backtest's summary, for a terminal."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from stream_app.backtest.output import REPORT_FILE
@@ -11,12 +12,12 @@ _MOST_CAUSES = 4
 _RAW_SHOWN = 160
 
 
-def doubts(summary: Summary) -> str:
+def doubts(warnings: Sequence[str], accounting: Accounting) -> str:
     """The warnings, with causes and examples where many lines were rejected."""
-    lines = list(summary.warnings)
-    if many_rejected(summary.accounting):
+    lines = list(warnings)
+    if many_rejected(accounting):
         causes = []
-        for cause in summary.accounting.rejections[:_MOST_CAUSES]:
+        for cause in accounting.rejections[:_MOST_CAUSES]:
             causes.append(f"  {cause.cause}: {cause.lines:,} lines, such as")
             for example in cause.examples[:2]:
                 causes += [f"    {example.origin}: {example.reason}", f"      {example.raw[:_RAW_SHOWN]}"]

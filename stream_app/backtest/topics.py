@@ -2,7 +2,7 @@
 
 import asyncio
 import math
-from collections.abc import AsyncIterator, Iterator, Sequence
+from collections.abc import AsyncIterator, Generator, Sequence
 from functools import partial
 from typing import Any
 
@@ -17,7 +17,9 @@ from stream_app.settings import Settings
 RECORDS_PER_PART = 100_000
 
 
-def fold_topics(settings: Settings, since: float | None, until: float | None) -> Iterator[Folded]:
+def fold_topics(
+    settings: Settings, since: float | None, until: float | None
+) -> Generator[Folded, None, None]:
     """Count the whole windows that overlap the range, by event time."""
     parts = _fold(settings, since, until)
 

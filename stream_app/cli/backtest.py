@@ -57,7 +57,7 @@ def command(
         summary = backtest.of_files(files)
     click.echo(overview(summary, out))
     if summary.warnings:
-        click.secho(f"\nWarning: {doubts(summary)}", err=True, fg="yellow")
+        click.secho(f"\nWarning: {doubts(summary.warnings, summary.accounting)}", err=True, fg="yellow")
 
 
 def _moment(text: str | None, settings: Settings) -> float | None:
