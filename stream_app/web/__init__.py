@@ -1,0 +1,1 @@
+"""The live dashboard, the backtest's report, and the drawing code that they share."""

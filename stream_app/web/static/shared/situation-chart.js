@@ -1,0 +1,93 @@
+// A zone's history with its bands, forecast, threshold and incidents.
+
+import { el } from "./dom.js";
+import { KIND_NAMES, clock, fullTime, number, percent, seconds } from "./format.js";
+import { axis, colour, plot } from "./plot.js";
+import { fanTraces, historyTraces, incidentSpan, incidentTraces, spanTrace, thresholdTrace } from "./situation-traces.js";
+
+export class SituationChart {
+  constructor(container) {
+    this.node = el("div.plot");
+    this.tip = el("div.tip", { hidden: true });
+    container.append(this.node, this.tip);
+    new ResizeObserver(() => this.node.data && container.offsetWidth && Plotly.Plots.resize(this.node)).observe(container);
+  }
+
+  /**
+   * `bounded` fixes the scale at 0 to 100, `episodes` are labelled spans, `zoom` is a time range to show,
+   * and a zoom lasts until `view` changes.
+   */
+  async draw({ history, forecast, threshold, incidents, windowS, thinnedBy = 1, episodes = [], bounded, zoom, view }) {
+    const points = history.time.map((_, i) => Object.fromEntries(Object.keys(history).map((key) => [key, history[key][i]])));
+    const steps = forecast.map((step) => ({ ...step, time: seconds(step.window_start) }));
+    const all = [...points, ...steps];
+    const whole = [all[0].time, all.at(-1).time];
+    const spans = incidents.map((incident) => incidentSpan(incident, windowS, points.at(-1).time));
+    this.shown = { all, spans, episodes };
+    const traces = [
+      ...(episodes.length ? [spanTrace(episodes, "muted", { name: "Labelled episode", legendrank: 3000 })] : []),
+      ...incidentTraces(spans),
+      ...historyTraces(points, (2 * thinnedBy - 1) * windowS),
+      ...fanTraces(points.at(-1), steps),
+      ...(bounded || isNear(threshold, points) ? [thresholdTrace(threshold, whole)] : []),
+      hoverTrace(all),
+    ];
+    const first = !this.node.data;
+    await plot(this.node, traces, situationLayout(whole, bounded, view));
+    if (zoom) await Plotly.relayout(this.node, { "xaxis.range": zoom.map(fullTime) });
+    if (!first) return;
+    this.node.on("plotly_hover", (hover) => this.explain(hover));
+    this.node.on("plotly_unhover", () => (this.tip.hidden = true));
+  }
+
+  explain({ points: [{ pointIndex }], event }) {
+    const point = this.shown.all[pointIndex];
+    const during = ({ from, to }) => from <= point.time && point.time <= to;
+    const lines = [
+      ...pointLines(point),
+      ...this.shown.spans.filter(during).map(({ incident }) => `${KIND_NAMES[incident.kind]}: ${incident.summary}`),
+      ...this.shown.episodes.filter(during).map(({ label }) => `Labelled: ${label ?? "episode"}`),
+    ];
+    this.tip.replaceChildren(el("b", `${clock(point.time)} UTC`), ...lines.map((line) => el("div", line)));
+    const box = this.node.getBoundingClientRect();
+    this.tip.classList.toggle("right", event.clientX < box.left + box.width / 2);
+    this.tip.hidden = false;
+  }
+}
+
+/** A series on another scale would be flattened by a threshold far from it. */
+function isNear(threshold, points) {
+  const values = points.map((point) => point.situation).filter((value) => value != null);
+  const [least, most] = [Math.min(...values), Math.max(...values)];
+  return threshold >= least - (most - least) && threshold <= most + (most - least);
+}
+
+/** Unseen points for the pointer to find, so that the tooltip can be our own. */
+function hoverTrace(all) {
+  const [x, y] = [all.map((point) => fullTime(point.time)), all.map(() => 0.5)];
+  return { x, y, yaxis: "y2", mode: "lines", line: { width: 0 }, hoverinfo: "none", showlegend: false };
+}
+
+function pointLines(point) {
+  const expected = `${number(point.p50)} (${number(point.p10)} to ${number(point.p90)})`;
+  if ("p_breach" in point) return [`Forecast ${expected}`, `Chance of the threshold ${percent(point.p_breach)}`];
+  return [
+    point.situation == null ? "No data" : `Situation ${number(point.situation)}`,
+    ...(point.p50 == null ? [] : [`Expected ${expected}`]),
+    ...(point.events ? [`Events ${number(point.events)}`] : []),
+  ];
+}
+
+function situationLayout(whole, bounded, view) {
+  const [minallowed, maxallowed] = whole.map(fullTime);
+  const spike = { showspikes: true, spikemode: "across", spikethickness: -1, spikedash: "solid", spikecolor: colour("muted") };
+  return {
+    uirevision: view,
+    hovermode: "x",
+    hoverdistance: -1,
+    showlegend: true,
+    xaxis: axis({ type: "date", autorange: true, autorangeoptions: { minallowed, maxallowed }, ...spike }),
+    yaxis: axis({ fixedrange: true, ...(bounded ? { range: [-1, 104], dtick: 20 } : { autorange: true }) }),
+    yaxis2: { overlaying: "y", range: [0, 1], visible: false, fixedrange: true },
+  };
+}
