@@ -56,7 +56,7 @@ def _cause(error: Exception, options: dict[str, Any]) -> str:
         case errors.SaslAuthenticationFailed() | errors.AuthenticationFailedError():
             return "it refused the sign-in. Check kafka.username, kafka.password and kafka.sasl_mechanism."
         case errors.UnsupportedSaslMechanismError():
-            return f"{error.args[0].rstrip('.')}. Change kafka.sasl_mechanism."
+            return f"it does not offer {options['sasl_mechanism']}. Change kafka.sasl_mechanism."
         case errors.IllegalSaslStateError():
             return (
                 "this port does not use SASL. Change the port, or remove kafka.username and kafka.password."

@@ -1,7 +1,10 @@
 """Reads topics without a consumer group, so that no other reader notices."""
 
+import heapq
 import time
+from collections import deque
 from collections.abc import AsyncIterator, Iterable
+from contextlib import asynccontextmanager
 
 from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition
 
@@ -22,13 +25,11 @@ async def read_range(
 
     Only those with a Kafka timestamp from `since` and before `until`, in epoch seconds, are yielded.
     """
-    partitions = await find_partitions(settings, topics)
     since_ms = -float("inf") if since is None else since * 1000
     until_ms = float("inf") if until is None else until * 1000
-    async with consumer(settings, max_partition_fetch_bytes=FETCH_BYTES, fetch_max_wait_ms=100) as reader:
-        reader.assign(partitions)
-        ends = await reader.end_offsets(partitions)
-        starts = await (reader.beginning_offsets(partitions) if since is None else offsets_at(reader, since))
+    async with open_topics(settings, topics) as (reader, starts, ends):
+        if since is not None:
+            starts = await offsets_at(reader, since, ends)
         async for records in read_between(reader, starts, ends):
             # Producers' timestamps need not rise with the offset, so `until` gives no place to stop.
             if since is not None or until is not None:
@@ -37,8 +38,18 @@ async def read_range(
                 yield records
 
 
-async def find_partitions(settings: Settings, topics: Iterable[str]) -> list[TopicPartition]:
-    """All partitions of `topics`, each of which must exist."""
+@asynccontextmanager
+async def open_topics(
+    settings: Settings, topics: Iterable[str], fetch_bytes: int = FETCH_BYTES
+) -> AsyncIterator[tuple[AIOKafkaConsumer, Offsets, Offsets]]:
+    """A reader of all partitions of `topics`, which must exist, with their first and end offsets."""
+    partitions = await _find_partitions(settings, topics)
+    async with consumer(settings, max_partition_fetch_bytes=fetch_bytes, fetch_max_wait_ms=100) as reader:
+        reader.assign(partitions)
+        yield reader, await reader.beginning_offsets(partitions), await reader.end_offsets(partitions)
+
+
+async def _find_partitions(settings: Settings, topics: Iterable[str]) -> list[TopicPartition]:
     async with admin(settings) as client:
         counts = await partition_counts(client)
     names = list(topics)
@@ -50,9 +61,13 @@ async def find_partitions(settings: Settings, topics: Iterable[str]) -> list[Top
     return [TopicPartition(name, number) for name in names for number in range(counts[name])]
 
 
-async def offsets_at(reader: AIOKafkaConsumer, time_s: float) -> Offsets:
-    """For each assigned partition, the first offset stamped at or after `time_s`, else its end."""
-    ends: Offsets = await reader.end_offsets(list(reader.assignment()))
+def offsets_before(ends: Offsets, count: int, firsts: Offsets) -> Offsets:
+    """For each partition, the offset `count` before its end, or its first."""
+    return {partition: max(firsts[partition], end - count) for partition, end in ends.items()}
+
+
+async def offsets_at(reader: AIOKafkaConsumer, time_s: float, ends: Offsets) -> Offsets:
+    """For each partition, the first offset stamped at or after `time_s`, else its end."""
     found = await reader.offsets_for_times(dict.fromkeys(ends, max(0, int(time_s * 1000))))
     return ends | {partition: first.offset for partition, first in found.items() if first}
 
@@ -60,25 +75,53 @@ async def offsets_at(reader: AIOKafkaConsumer, time_s: float) -> Offsets:
 async def read_between(
     reader: AIOKafkaConsumer, starts: Offsets, ends: Offsets
 ) -> AsyncIterator[list[ConsumerRecord]]:
-    """Yield the records of assigned partitions from `starts` up to `ends`, where the reader is left."""
-    unread = {partition for partition, start in starts.items() if start < ends[partition]}
-    reader.pause(*(reader.assignment() - unread))
-    for partition in unread:
-        reader.seek(partition, starts[partition])
-    progress_at = time.monotonic()
+    """Yield the records from `starts` up to `ends`, where the reader is left; partitions take turns."""
+    unread = deque(_seek(reader, starts, ends))
     while unread:
-        for partition, records in (await reader.getmany(timeout_ms=200)).items():
-            if records[-1].offset >= ends[partition]:
-                records = [record for record in records if record.offset < ends[partition]]
-            if records:
-                yield records
-            progress_at = time.monotonic()
-        # By position, since transaction markers and compaction leave offsets that hold no record.
-        finished = {partition for partition in unread if await reader.position(partition) >= ends[partition]}
-        reader.pause(*finished)
-        unread -= finished
-        if time.monotonic() - progress_at > STALL_LIMIT_S:
+        partition = unread.popleft()
+        if records := await _next_records(reader, partition, ends[partition]):
+            unread.append(partition)
+            yield records
+
+
+async def read_merged(
+    reader: AIOKafkaConsumer, starts: Offsets, ends: Offsets
+) -> AsyncIterator[ConsumerRecord]:
+    """As `read_between`, but one record at a time, with the partitions merged by timestamp."""
+    heads: list[tuple[int, TopicPartition, deque[ConsumerRecord]]] = []
+
+    async def line_up(partition: TopicPartition, queue: deque[ConsumerRecord]) -> None:
+        if queue := queue or deque(await _next_records(reader, partition, ends[partition])):
+            heapq.heappush(heads, (queue[0].timestamp, partition, queue))
+
+    for partition in _seek(reader, starts, ends):
+        await line_up(partition, deque())
+    while heads:
+        _, partition, queue = heapq.heappop(heads)
+        yield queue.popleft()
+        await line_up(partition, queue)
+
+
+def _seek(reader: AIOKafkaConsumer, starts: Offsets, ends: Offsets) -> list[TopicPartition]:
+    """Move to `starts`, and list the partitions that have something to read."""
+    for partition, start in starts.items():
+        reader.seek(partition, min(start, ends[partition]))
+    return [partition for partition, start in starts.items() if start < ends[partition]]
+
+
+async def _next_records(
+    reader: AIOKafkaConsumer, partition: TopicPartition, end: int
+) -> list[ConsumerRecord]:
+    """The partition's next records before `end`, or none once it is there."""
+    deadline = time.monotonic() + STALL_LIMIT_S
+    # By position, since transaction markers and compaction leave offsets that hold no record.
+    while await reader.position(partition) < end:
+        records: list[ConsumerRecord] = (await reader.getmany(partition, timeout_ms=50)).get(partition, [])
+        if records and records[-1].offset >= end:
+            reader.seek(partition, end)
+            return [record for record in records if record.offset < end]
+        if records:
+            return records
+        if time.monotonic() > deadline:
             raise UserError(f"Kafka sent nothing for {STALL_LIMIT_S} s. Check the brokers, then try again.")
-    for partition, end in ends.items():
-        reader.seek(partition, end)
-    reader.resume(*reader.assignment())
+    return []

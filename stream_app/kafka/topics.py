@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from aiokafka import errors
 from aiokafka.admin import AIOKafkaAdminClient, NewTopic
+from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
 
 from stream_app.errors import UserError
 from stream_app.kafka.client import admin
@@ -60,15 +61,42 @@ async def ensure_topics(settings: Settings, only: Iterable[str] | None = None) -
         if missing := {name: configs.get(name, {}) for name in wanted if name not in counts}:
             await _create(client, settings, missing)
             counts = await _await_leaders(client, wanted)
-    if only is None:
-        # A worker with other settings may have won the race to create them.
-        check_internal_partitions(settings, counts)
+        if only is None:
+            # A worker with other settings may have won the race to create them.
+            check_internal_partitions(settings, counts)
+            check_internal_policies(
+                settings, await read_configs(client, [settings.totals_topic, settings.state_topic])
+            )
     return {name: counts[name] for name in wanted}
 
 
 async def partition_counts(client: AIOKafkaAdminClient) -> dict[str, int]:
     """Of every topic that this user may see. Asking for a topic by name could create it."""
     return {topic["topic"]: len(topic["partitions"]) for topic in await client.describe_topics()}
+
+
+async def read_configs(client: AIOKafkaAdminClient, names: Iterable[str]) -> dict[str, dict[str, str]]:
+    """The configuration of those topics for which this user may read it."""
+    responses = await client.describe_configs(
+        [ConfigResource(ConfigResourceType.TOPIC, name) for name in names]
+    )
+    return {
+        name: {key: value for key, value, *_ in entries}
+        for response in responses
+        for code, _, _, name, entries in response.resources
+        if code == errors.NoError.errno
+    }
+
+
+def check_internal_policies(settings: Settings, configs: dict[str, dict[str, str]]) -> None:
+    """Refuse internal topics, made by hand, from which Kafka would remove what recovery needs."""
+    for name, wanted in ((settings.totals_topic, TOTALS_CONFIG), (settings.state_topic, STATE_CONFIG)):
+        policy = wanted["cleanup.policy"]
+        if name in configs and configs[name]["cleanup.policy"] != policy:
+            raise UserError(
+                f"{name} has cleanup.policy={configs[name]['cleanup.policy']}, so Kafka would remove records "
+                f"that workers need to recover. Set cleanup.policy={policy} on it."
+            )
 
 
 def check_internal_partitions(settings: Settings, counts: dict[str, int]) -> None:

@@ -71,8 +71,9 @@ class Deployment:
         async def send():
             await ensure_topics(self.settings, only=[topic])
             async with producer(self.settings, **producer_options) as client:
+                # The client refuses a record with neither key nor value.
                 sent = [
-                    await client.send(topic, _encode(value), _encode(key), partition, timestamp_ms)
+                    await client.send(topic, _encode(value), _encode(key or ""), partition, timestamp_ms)
                     for value in values
                 ]
                 await asyncio.gather(*sent)
