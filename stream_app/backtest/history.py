@@ -47,7 +47,7 @@ def situation_history(paths: Iterable[Path], settings: Settings, progress: bool 
     engine = Engine(settings, cast(Forecaster, _NoForecaster(settings.horizon)), watch_sensors=False)
     points: defaultdict[str, dict[int, float]] = defaultdict(dict)
     with closing(Spill()) as spill:
-        accounting = gather(fold_files(files, settings), spill, total_bytes(files), progress)
+        accounting = gather(fold_files(files, settings), spill, settings, total_bytes(files), progress)
         text = doubts(about_lines(accounting), accounting)
         if not accounting.counted:
             raise UserError(text)

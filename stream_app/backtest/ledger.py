@@ -28,12 +28,14 @@ class Ledger(Struct):
     events: int = 0
     rejected: Counter[str] = field(default_factory=Counter)
     examples: dict[str, list[Example]] = {}
+    zones: set[str] = set()
 
     def merge(self, later: "Ledger") -> None:
         self.counted += later.counted
         self.ignored += later.ignored
         self.events += later.events
         self.rejected += later.rejected
+        self.zones |= later.zones
         for cause, examples in later.examples.items():
             self.examples[cause] = [*self.examples.get(cause, []), *examples][:EXAMPLES_PER_CAUSE]
 
@@ -90,4 +92,6 @@ class Folder:
 
     def drain(self, size: int) -> Folded:
         ledger, self._ledger = self._ledger, Ledger()
-        return Folded(pack(self._tally.drain()), ledger, size)
+        windows = self._tally.drain()
+        ledger.zones = {zone for totals in windows.values() for zone in totals.zones}
+        return Folded(pack(windows), ledger, size)

@@ -3,15 +3,17 @@
 from collections.abc import Generator, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from datetime import datetime
 from functools import cache
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
 import msgspec
 
 from stream_app.backtest import warnings
 from stream_app.backtest.accuracy import season_windows
 from stream_app.backtest.files import distinct_files, fold_files, total_bytes
-from stream_app.backtest.gather import gather
+from stream_app.backtest.gather import check_zone_count, gather
 from stream_app.backtest.ledger import Folded, Ledger
 from stream_app.backtest.output import ALERTS_FILE, FORECASTS_FILE, draft_folder, write_summary
 from stream_app.backtest.progress import progress_bar
@@ -32,26 +34,30 @@ class Backtest:
     """Each method replays one kind of input into `out`, and returns the summary."""
 
     def __init__(
-        self, settings: Settings, out: Path, labels: Path | None = None, progress: bool = False
+        self, settings: Settings, out: str | Path, labels: str | Path | None = None, progress: bool = False
     ) -> None:
-        self._settings, self._out, self._progress = settings, out, progress
-        self._episodes = read_labels(labels, settings) if labels else None
+        self._settings, self._out, self._progress = settings, Path(out), progress
+        self._episodes = read_labels(Path(labels), settings) if labels else None
 
-    def of_files(self, paths: Iterable[Path]) -> Summary:
-        files = distinct_files(paths)
+    def of_files(self, *paths: str | Path) -> Summary:
+        files = distinct_files(map(Path, paths))
         parts = fold_files(files, self._settings)
         return self._of_events("files", list(map(str, files)), parts, total_bytes(files))
 
-    def of_topics(self, since: float | None = None, until: float | None = None) -> Summary:
+    def of_topics(self, since: datetime | None = None, until: datetime | None = None) -> Summary:
+        """A time without a zone is in the settings' `timezone`."""
         from stream_app.backtest.topics import fold_topics  # the Kafka client is slow to import
 
-        if since is not None and until is not None and since >= until:
+        zone = ZoneInfo(self._settings.timezone)
+        start, end = (t.replace(tzinfo=t.tzinfo or zone).timestamp() if t else None for t in (since, until))
+        if start is not None and end is not None and start >= end:
             raise UserError("The range is empty: --since must be before --until.")
-        parts = fold_topics(self._settings, since, until)
+        parts = fold_topics(self._settings, start, end)
         return self._of_events("topics", self._settings.topics.sources, parts, None)
 
-    def of_series(self, path: Path) -> Summary:
-        series = read_series(path, self._settings)
+    def of_series(self, path: str | Path) -> Summary:
+        series = read_series(Path(path), self._settings)
+        check_zone_count(series.zones.keys(), self._settings)
         settings = self._settings.model_copy(update={"window_s": series.window_s})
         rows = sum(len(zone.times) for zone in series.zones.values())
         summary = _begin_summary(settings, "series", [str(path)], Ledger(counted=rows).accounting())
@@ -69,7 +75,7 @@ class Backtest:
         with draft_folder(self._out) as draft, closing(Spill()) as spill, ThreadPoolExecutor(1) as loader:
             # TensorFlow loads while the rest is read, but not for input that is of no use.
             forecaster = cache(lambda: loader.submit(make_forecaster, settings))
-            accounting = gather(parts, spill, size, self._progress, on_events=forecaster)
+            accounting = gather(parts, spill, settings, size, self._progress, on_events=forecaster)
             summary = _begin_summary(settings, source, inputs, accounting)
             if not accounting.counted:
                 raise self._nothing_read(summary)

@@ -96,8 +96,4 @@ class Scoreboard:
 
 def raises_alerts(settings: Settings, zone: str) -> bool:
     own = settings.zones[zone].alerts if zone in settings.zones else None
-    return not is_sum_of_zones(settings, zone) if own is None else own
-
-
-def is_sum_of_zones(settings: Settings, zone: str) -> bool:
-    return zone == ALL_ZONES and any(zone.networks for zone in settings.zones.values())
+    return not (zone == ALL_ZONES and settings.publishes_all) if own is None else own

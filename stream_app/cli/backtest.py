@@ -1,12 +1,11 @@
 """`sitcast backtest`"""
 
-import time
-from datetime import datetime
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
-from zoneinfo import ZoneInfo
 
 import click
-from pydantic import TypeAdapter, ValidationError
+from pydantic import TypeAdapter
 
 from stream_app.cli.options import settings_option
 from stream_app.errors import UserError
@@ -52,23 +51,19 @@ def command(
     if series:
         summary = backtest.of_series(series)
     elif topics:
-        summary = backtest.of_topics(_moment(since, settings), _moment(until, settings))
+        summary = backtest.of_topics(_moment(since), _moment(until))
     else:
-        summary = backtest.of_files(files)
+        summary = backtest.of_files(*files)
     click.echo(overview(summary, out))
     if summary.warnings:
         click.secho(f"\nWarning: {doubts(summary.warnings, summary.accounting)}", err=True, fg="yellow")
 
 
-def _moment(text: str | None, settings: Settings) -> float | None:
+def _moment(text: str | None) -> datetime | None:
     if text is None:
         return None
-    try:
-        return time.time() - TypeAdapter(Seconds).validate_python(text)
-    except ValidationError:
-        pass
-    try:
-        moment = datetime.fromisoformat(text)
-    except ValueError:
-        raise UserError(f'"{text}" is not a time; write one such as 2026-03-01T10:00 or 7d.') from None
-    return moment.replace(tzinfo=moment.tzinfo or ZoneInfo(settings.timezone)).timestamp()
+    with suppress(ValueError, OverflowError):
+        return datetime.now(UTC) - timedelta(seconds=TypeAdapter(Seconds).validate_python(text))
+    with suppress(ValueError):
+        return datetime.fromisoformat(text)
+    raise UserError(f'"{text}" is not a time; write one such as 2026-03-01T10:00, or an age such as 7d.')

@@ -10,7 +10,7 @@ from tests.backtest.inputs import attack, read, write
 
 def test_the_history_holds_the_values_that_a_backtest_publishes(tmp_path):
     log = write(tmp_path / "log.json", attack())
-    Backtest(Settings(), tmp_path / "out").of_files([log])
+    Backtest(Settings(), tmp_path / "out").of_files(log)
 
     zones = situation_history([log], Settings()).series.zones
 

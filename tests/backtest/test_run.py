@@ -8,6 +8,7 @@ from click.testing import CliRunner
 
 from stream_app.backtest.run import Backtest
 from stream_app.cli import main
+from stream_app.errors import UserError
 from stream_app.settings import Settings
 from stream_app.times import iso
 from tests.backtest.inputs import START, WINDOW_S, as_lines, attack, event, read, write
@@ -63,7 +64,7 @@ def test_order_compression_and_cutting_change_no_record(result, tmp_path):
     first = write(tmp_path / "a.json", events[:100])
     (tmp_path / "b.json.gz").write_bytes(gzip.compress(as_lines(events[100:])))
 
-    Backtest(Settings(), tmp_path / "out").of_files([tmp_path / "b.json.gz", first, first])
+    Backtest(Settings(), tmp_path / "out").of_files(tmp_path / "b.json.gz", first, first)
 
     for name in ("forecasts.jsonl", "alerts.jsonl"):
         assert read(tmp_path / "out" / name) == read(result[1] / name) != []
@@ -116,10 +117,16 @@ def test_a_failed_run_leaves_the_earlier_result_alone(tmp_path, monkeypatch):
 def test_an_event_dated_years_away_costs_a_bounded_number_of_windows(tmp_path):
     log = write(tmp_path / "log.json", [event(0), event(1), {"time": "2004-01-01T00:00:00Z"}])
 
-    summary = Backtest(Settings(), tmp_path / "out").of_files([log])
+    summary = Backtest(Settings(), tmp_path / "out").of_files(log)
 
     assert len(read(tmp_path / "out/forecasts.jsonl")) == 1003
     assert "no data from 2004-01-01T00:05:00Z to 2024-01-01T00:00:00Z" in summary.warnings[0]
+
+
+def test_more_zones_than_the_limit_are_refused(tmp_path):
+    log = write(tmp_path / "log.json", [event(0, zone=f"host{number}") for number in range(4)])
+    with pytest.raises(UserError, match="more than 3 zones"):
+        Backtest(Settings(max_zones=3), tmp_path / "out").of_files(log)
 
 
 def test_a_series_keeps_its_spacing_scale_and_gaps(tmp_path):

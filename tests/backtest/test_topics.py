@@ -1,6 +1,8 @@
+from datetime import datetime
+
 from stream_app.backtest.run import Backtest
 from stream_app.kafka.client import admin
-from tests.backtest.inputs import START, WINDOW_S, attack, read, write
+from tests.backtest.inputs import attack, read, write
 from tests.support.deployment import finish
 
 
@@ -16,9 +18,9 @@ def test_a_range_of_the_topics_equals_the_same_events_in_a_file(deployment, tmp_
     deployment.produce(deployment.ids, events[::2])
     deployment.produce(deployment.firewall, [*events[1::2], "unreadable, and stamped outside the range"])
     wanted = [event for event in events if "2024-01-01T01:00" <= event["time"] < "2024-01-01T04:00"]
-    Backtest(settings, tmp_path / "file").of_files([write(tmp_path / "log.json", wanted)])
+    Backtest(settings, tmp_path / "file").of_files(write(tmp_path / "log.json", wanted))
 
-    since, until = START + 12 * WINDOW_S + 10, START + 48 * WINDOW_S - 10
+    since, until = datetime(2024, 1, 1, 1, 0, 10), datetime(2024, 1, 1, 3, 59, 50)
     summary = Backtest(settings, tmp_path / "topics").of_topics(since, until)
 
     assert (summary.accounting.lines, summary.accounting.counted) == (len(wanted), len(wanted))

@@ -10,7 +10,7 @@ EXAMPLE = Path(__file__).parents[2] / "examples/subscriber.py"
 
 
 def test_the_subscriber_prints_published_forecasts(deployment, broker, tmp_path):
-    Backtest(deployment.settings, tmp_path).of_files([write(tmp_path / "log.json", [event(0), event(1)])])
+    Backtest(deployment.settings, tmp_path).of_files(write(tmp_path / "log.json", [event(0), event(1)]))
     records, topic = read(tmp_path / "forecasts.jsonl"), deployment.settings.forecasts_topic
     deployment.produce(topic, records)
     last, ahead = records[-1], records[-1]["forecast"][0]
