@@ -45,7 +45,7 @@ class Track:
             return False
         band = self._expected if start_s == self.end_s else NO_BAND
         value = math.nan if record.missing else record.situation
-        self._packed += ROW.pack(start_s, value, *band, record.events)
+        self._packed += ROW.pack(start_s, value, *band, float(record.events))
         if self._limit is not None and len(self) > self._limit:
             del self._packed[: ROW.size]
         self._expected = next(((step.p10, step.p50, step.p90) for step in record.forecast), NO_BAND)
@@ -59,5 +59,5 @@ class Track:
 
 def as_columns(rows: Rows) -> dict[str, Any]:
     """The rows as the charts take them. NaN is encoded as null."""
-    whole = {name: rows[name].astype(np.int64).tolist() for name in ("time", "events")}
-    return {name: whole.get(name) or rows[name].tolist() for name in COLUMNS}
+    whole = ("time", "events")
+    return {name: (rows[name].astype(int) if name in whole else rows[name]).tolist() for name in COLUMNS}

@@ -6,6 +6,7 @@ from typing import Annotated, Any, TypeVar
 
 import msgspec
 
+from stream_app.fold.totals import ALL_ZONES
 from stream_app.times import iso
 from stream_app.web.dashboard.store import Store
 from stream_app.web.dashboard.zones import Zone
@@ -32,10 +33,10 @@ class Query(msgspec.Struct, forbid_unknown_fields=True):
 
 
 def status(store: Store) -> Json:
-    """Whether the data is fresh, and the counts for the whole network."""
+    """Whether the data is fresh, and counts that leave out `all`, which repeats the other zones."""
     freshness, now = store.freshness, store.clock()
     newest_s = freshness.newest_end_s
-    zones = store.zones.by_name.values()
+    zones = [zone for name, zone in store.zones.by_name.items() if name != ALL_ZONES]
     current = [zone.latest for zone in zones if not freshness.is_behind(zone.track.end_s)]
     threats = [incident for incident in store.incidents.open.values() if incident.is_threat]
     troubled = _sensor_incidents(store)

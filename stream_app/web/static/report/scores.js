@@ -11,7 +11,7 @@ export function headlineTiles({ accuracy: [nearest], alerts, labels, zones }) {
   const threats = zones.reduce((sum, zone) => sum + zone.incidents, 0);
   return [
     tile("Forecast error", ratio(relative), "of repeating the last value"),
-    tile("Band coverage", percent(nearest?.coverage), "one window ahead; ideally 80%"),
+    tile("Band coverage", percent(nearest?.coverage), "at one step; ideally 80%"),
     tile("Threat incidents", number(threats), `${number(alerts.threats_per_zone_day)} per zone-day`),
     tile("Warnings come true", percent(alerts.came_true_share), `${number(alerts.came_true)} of ${plural(alerts.forecasts, "forecast alert")}`),
     labels && [

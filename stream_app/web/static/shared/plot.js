@@ -18,6 +18,6 @@ export function plot(node, traces, layout) {
     legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom", traceorder: "normal" },
     hoverlabel: { bgcolor: colour("raised"), bordercolor: colour("line"), font: { color: colour("text") } },
   };
-  const options = { displayModeBar: false, responsive: true, showTips: false };
+  const options = { displayModeBar: false, responsive: true, showTips: false, doubleClick: false };
   return Plotly.react(node, traces, { ...look, ...layout }, options);
 }

@@ -23,7 +23,8 @@ export class SituationChart {
     const all = [...points, ...steps];
     const whole = [all[0].time, all.at(-1).time];
     const spans = incidents.map((incident) => incidentSpan(incident, windowS, points.at(-1).time));
-    this.shown = { all, spans, episodes };
+    if (view !== this.shown?.view) this.zoom = zoom?.map(fullTime);
+    this.shown = { all, spans, episodes, view, range: whole.map(fullTime) };
     const traces = [
       ...(episodes.length ? [spanTrace(episodes, "muted", { name: "Labelled episode", legendrank: 3000 })] : []),
       ...incidentTraces(spans),
@@ -33,9 +34,18 @@ export class SituationChart {
       hoverTrace(all),
     ];
     const first = !this.node.data;
-    await plot(this.node, traces, situationLayout(whole, bounded, view));
-    if (zoom) await Plotly.relayout(this.node, { "xaxis.range": zoom.map(fullTime) });
-    if (!first) return;
+    await plot(this.node, traces, situationLayout(this.zoom ?? this.shown.range, bounded));
+    if (first) this.listen();
+  }
+
+  listen() {
+    this.node.on("plotly_relayout", (change) => {
+      if ("xaxis.range[0]" in change || "xaxis.range[1]" in change) this.zoom = [...this.node.layout.xaxis.range];
+    });
+    this.node.on("plotly_doubleclick", () => {
+      this.zoom = null;
+      Plotly.relayout(this.node, { "xaxis.range": [...this.shown.range] });
+    });
     this.node.on("plotly_hover", (hover) => this.explain(hover));
     this.node.on("plotly_unhover", () => (this.tip.hidden = true));
   }
@@ -78,15 +88,13 @@ function pointLines(point) {
   ];
 }
 
-function situationLayout(whole, bounded, view) {
-  const [minallowed, maxallowed] = whole.map(fullTime);
+function situationLayout(range, bounded) {
   const spike = { showspikes: true, spikemode: "across", spikethickness: -1, spikedash: "solid", spikecolor: colour("muted") };
   return {
-    uirevision: view,
     hovermode: "x",
     hoverdistance: -1,
     showlegend: true,
-    xaxis: axis({ type: "date", autorange: true, autorangeoptions: { minallowed, maxallowed }, ...spike }),
+    xaxis: axis({ type: "date", range: [...range], ...spike }),
     yaxis: axis({ fixedrange: true, ...(bounded ? { range: [-1, 104], dtick: 20 } : { autorange: true }) }),
     yaxis2: { overlaying: "y", range: [0, 1], visible: false, fixedrange: true },
   };
