@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from stream_app.local.broker import Broker
-from stream_app.local.process import interrupt_on_termination
+from stream_app.local.process import on_termination
 
 
 @click.command()
@@ -23,7 +23,7 @@ def command(port: int, directory: Path | None) -> None:
 
     The first start downloads Kafka, and Java if the machine has none.
     """
-    interrupt_on_termination()
+    on_termination()
     data_home = Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local" / "share")
     directory = directory or data_home / "sitcast" / f"broker-{port}"
     click.echo(f"Starting Kafka with its data in {directory}. Ctrl-C stops it.", err=True)

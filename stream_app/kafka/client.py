@@ -66,21 +66,25 @@ def admin(settings: Settings) -> AbstractAsyncContextManager[AIOKafkaAdminClient
 
 
 @asynccontextmanager
-async def _started(
-    kind: Any, close: Callable[[Any], Awaitable[None]], settings: Settings, options: dict[str, Any]
-) -> AsyncIterator[Any]:
-    connection = connection_options(settings)
-    client = kind(**(connection | options))
+async def explained(settings: Settings) -> AsyncIterator[None]:
+    """Turn a refusal or a lost connection in the block into a `UserError` that names the cause."""
     try:
-        try:
-            await client.start()
-        except (*CONNECTION_ERRORS, ValueError):
-            raise UserError(await explain_failure(connection)) from None
-        yield client
+        yield
     except ACL_ERRORS as error:
         raise UserError(f"Kafka refused access ({error}). Grant the ACLs listed in docs/kafka.md.") from None
     except CONNECTION_ERRORS:
-        raise UserError(await explain_failure(connection)) from None
+        raise UserError(await explain_failure(connection_options(settings))) from None
+
+
+@asynccontextmanager
+async def _started(
+    kind: Any, close: Callable[[Any], Awaitable[None]], settings: Settings, options: dict[str, Any]
+) -> AsyncIterator[Any]:
+    client = kind(**(connection_options(settings) | options))
+    try:
+        async with explained(settings):
+            await client.start()
+            yield client
     finally:
         await close(client)
 

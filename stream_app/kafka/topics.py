@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from aiokafka import errors
 from aiokafka.admin import AIOKafkaAdminClient, NewTopic
@@ -50,15 +50,20 @@ def topic_configs(settings: Settings) -> dict[str, dict[str, str]]:
     return dict.fromkeys(settings.topics.sources, SOURCE_CONFIG) | dict(own)
 
 
-async def ensure_topics(settings: Settings, only: Iterable[str] | None = None) -> dict[str, int]:
-    """Create what is missing of the deployment's topics, or of `only` some, and count their partitions."""
+async def ensure_topics(
+    settings: Settings, only: Iterable[str] | None = None, config: Mapping[str, str] = {}
+) -> dict[str, int]:
+    """Create what is missing of the deployment's topics, or of `only` some, and count their partitions.
+
+    A topic that `topic_configs` does not list is created with `config`.
+    """
     configs = topic_configs(settings)
     wanted = list(configs if only is None else only)
     async with admin(settings) as client:
         counts = await partition_counts(client)
         if only is None:
             check_internal_partitions(settings, counts)
-        if missing := {name: configs.get(name, {}) for name in wanted if name not in counts}:
+        if missing := {name: configs.get(name, dict(config)) for name in wanted if name not in counts}:
             await _create(client, settings, missing)
             counts = await _await_leaders(client, wanted)
         if only is None:

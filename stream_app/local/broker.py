@@ -4,6 +4,7 @@ import base64
 import fcntl
 import json
 import os
+import shutil
 import time
 import uuid
 from collections.abc import Mapping, Sequence
@@ -88,7 +89,7 @@ class Broker:
         try:
             self._claim_port()
             self._claim_directory()
-            java = [str(find_java()), *JAVA_OPTIONS, "-cp", os.pathsep.join(map(str, kafka_jars()))]
+            java = self._java_command()
             properties = self._write_properties()
             if not (self.directory / "data" / "meta.properties").exists():
                 self._format(java, properties)
@@ -134,6 +135,14 @@ class Broker:
             raise UserError(f"Another broker is using {self.directory}. Choose another --dir.") from None
         except OSError as error:
             raise UserError(f"Cannot use {self.directory}: {error.strerror}. Choose another --dir.") from None
+
+    def _java_command(self) -> list[str]:
+        # The compression libraries unpack themselves here, and a killed broker cannot tidy up.
+        scratch = self.directory / "native-libraries"
+        shutil.rmtree(scratch, ignore_errors=True)
+        scratch.mkdir()
+        class_path = os.pathsep.join(map(str, kafka_jars()))
+        return [str(find_java()), *JAVA_OPTIONS, f"-Djava.io.tmpdir={scratch}", "-cp", class_path]
 
     def _write_properties(self) -> str:
         controller = f"{LOOPBACK}:{free_port()}"

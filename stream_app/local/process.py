@@ -4,7 +4,7 @@ import os
 import signal
 import socket
 import subprocess
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -66,16 +66,20 @@ def free_port(wanted: int = 0) -> int:
         return int(server.getsockname()[1])
 
 
-def interrupt_on_termination() -> None:
-    """Make SIGTERM and a closed terminal act as Ctrl-C does, once, so that clean-up runs to its end."""
+def _interrupt() -> None:
+    raise KeyboardInterrupt
+
+
+def on_termination(action: Callable[[], object] = _interrupt) -> None:
+    """Act on the first Ctrl-C, SIGTERM or closed terminal, and ignore more, so that clean-up can finish."""
     endings = [signal.SIGINT, signal.SIGTERM]
     if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as under nohup
         endings.append(signal.SIGHUP)
 
-    def interrupt(*_: object) -> None:
+    def handle(*_: object) -> None:
         for ending in endings:
             signal.signal(ending, signal.SIG_IGN)
-        raise KeyboardInterrupt
+        action()
 
     for ending in endings:
-        signal.signal(ending, interrupt)
+        signal.signal(ending, handle)
