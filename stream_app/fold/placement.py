@@ -90,7 +90,7 @@ class Placer:
         )
         self._overrides = [(wildcard(o.signature), SEVERITIES.index(o.severity)) for o in settings.overrides]
         self._ignores = [_Ignore(rule, ZoneInfo(settings.timezone)) for rule in settings.ignore]
-        self.publishes_all = self._networks.has_networks
+        self.publishes_all = settings.publishes_all
 
     def place(self, events: Events) -> Placement:
         tier = self._grades(events) * len(IMPORTANCES) + self._importances(events)

@@ -27,7 +27,7 @@ class OpenWindows(Struct):
             window = self.closed + 1
             if window in self.pending:
                 self.last_busy = window
-            elif window > self.last_busy + EMPTY_RUN_LIMIT:
+            elif self.last_busy == NEVER or window > self.last_busy + EMPTY_RUN_LIMIT:
                 self.closed = min(last, min(self.pending, default=last + 1) - 1)
                 continue
             self.closed = window

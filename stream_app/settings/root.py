@@ -62,6 +62,11 @@ class Settings(Section):
         """The changelog of the Faust table."""
         return f"{self.name}.state"
 
+    @property
+    def publishes_all(self) -> bool:
+        """Whether the zone `all`, the sum of the others, exists."""
+        return any(zone.networks for zone in self.zones.values())
+
     def threshold_of(self, zone: str) -> float:
         own = self.zones[zone].threshold if zone in self.zones else None
         return self.alerts.threshold if own is None else own

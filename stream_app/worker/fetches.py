@@ -1,0 +1,183 @@
+"""Takes whole fetches out of aiokafka, without an object for each record. Uses its private names."""
+
+import time
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from aiokafka import AIOKafkaConsumer, TopicPartition, errors
+from aiokafka.consumer.fetcher import FetchResult
+
+from stream_app.seal.segment import Records
+from stream_app.worker.pulse import BROKER, Pulse
+
+TICK_S = 1.0
+SLICE_RECORDS = 8192
+"""Records are unpacked in slices of about this many, which bounds memory however well a batch compresses."""
+_SAME_TIME_MS = 1000
+
+
+class Membership(NamedTuple):
+    """A worker's place in one generation of the group. The broker refuses commits from any other."""
+
+    generation: int
+    member_id: str
+
+    @staticmethod
+    def of(consumer: AIOKafkaConsumer) -> "Membership":
+        return Membership(consumer._coordinator.generation, consumer._coordinator.member_id)
+
+
+@dataclass(slots=True)
+class Fetch:
+    """A partition's records from `start` to `end`. One comes at least every `TICK_S`, even if empty.
+
+    Faust can drop queued messages in a rebalance, so agents check that each fetch starts where the last ended.
+    """
+
+    partition: TopicPartition
+    membership: Membership
+    start: int
+    end: int
+    batches: list[Any]
+    idle_at: float | None
+    """A clock time, if known, before which nothing was appended beyond `end`."""
+    log_end: int | None
+
+    def slices(self, start: int) -> Iterator[tuple[Records, int]]:
+        """The records from `start` on, each slice with the offset that follows it. There is at least one."""
+        values: list[bytes | None] = []
+        offsets: list[range | list[int]] = []
+        stamps: list[int] = []
+        repeats: list[int] = []
+        for batch in self.batches:
+            if len(values) >= SLICE_RECORDS:
+                yield _columns(values, offsets, stamps, repeats, start), max(start, batch.base_offset)
+                values, offsets, stamps, repeats = [], [], [], []
+            records = list(batch)
+            if batch.timestamp_type or batch.max_timestamp - batch.first_timestamp < _SAME_TIME_MS:
+                stamps.append(batch.max_timestamp)
+                repeats.append(len(records))
+            else:
+                stamps += [record.timestamp for record in records]
+                repeats += [1] * len(records)
+            values += [record.value for record in records]
+            span = range(batch.base_offset, batch.next_offset)
+            offsets.append(span if len(span) == len(records) else [record.offset for record in records])
+        yield _columns(values, offsets, stamps, repeats, start), self.end
+
+
+def _columns(
+    values: list[bytes | None],
+    offsets: list[range | list[int]],
+    stamps: list[int],
+    repeats: list[int],
+    start: int,
+) -> Records:
+    if values and offsets[0] and offsets[-1] and offsets[-1][-1] - offsets[0][0] + 1 == len(values):
+        numbers = np.arange(offsets[0][0], offsets[-1][-1] + 1)
+    else:
+        numbers = np.array([offset for part in offsets for offset in part], np.int64)
+    records = Records(values, numbers, np.repeat(np.array(stamps) / 1000, np.array(repeats, np.int64)))
+    return records.split(start)[1] if values and numbers[0] < start else records
+
+
+class FetchCollector:
+    """Lives in the consumer's thread."""
+
+    def __init__(self, consumer: AIOKafkaConsumer, pulse: Pulse) -> None:
+        self._consumer, self._fetcher, self._pulse = consumer, consumer._fetcher, pulse
+        self._ends: dict[TopicPartition, tuple[float, int]] = {}
+        """When the broker was asked, and the end offset that it gave."""
+        self._handed_at: dict[TopicPartition, float] = {}
+        self._latest_ends: dict[TopicPartition, tuple[float, int]] = {}
+        self._request, self._fetcher._proc_fetch_request = (
+            self._fetcher._proc_fetch_request,
+            self._timed_request,
+        )
+
+    async def _timed_request(self, assignment: Any, node_id: int, request: Any) -> bool:
+        # The clock is read before the broker is asked, so a lagging or stalled worker never looks idle.
+        asked_at = time.time()
+        states = {
+            partition: assignment.state_value(partition)
+            for topic, entries in request.topics
+            for partition in (TopicPartition(topic, entry[0]) for entry in entries)
+        }
+        for state in states.values():
+            state.timestamp = None
+        has_records: bool = await self._request(assignment, node_id, request)
+        for partition, state in states.items():
+            if state.timestamp is not None:
+                self._pulse.beat(BROKER)
+                # The high watermark, not the stable offset: events behind an open transaction are still to come.
+                self._latest_ends[partition] = asked_at, state.highwater
+                self._ends.setdefault(partition, self._latest_ends[partition])
+        return has_records
+
+    def waiter(self) -> Any:
+        """A future that is done when records have arrived."""
+        return self._fetcher._create_fetch_waiter()
+
+    def collect(self, wanted: Collection[TopicPartition]) -> list[Fetch]:
+        subscriptions, membership = self._fetcher._subscriptions, Membership.of(self._consumer)
+        if self._fetcher._closed:
+            raise errors.ConsumerStoppedError()
+        self._consumer._coordinator.check_errors()
+        with subscriptions.fetch_context():
+            if subscriptions.reassignment_in_progress or membership.generation < 0:
+                return []
+            assignment, now, fetches = subscriptions.subscription.assignment, time.monotonic(), []
+            for partition in assignment.tps.intersection(wanted):
+                state = assignment.state_value(partition)
+                start = state.position if state.has_valid_position else None
+                batches = self._take(partition, state)
+                if start is not None and (batches or now - self._handed_at.get(partition, 0) >= TICK_S):
+                    self._handed_at[partition] = now
+                    idle_at = self._idle_at(partition, state.position)
+                    fetches.append(
+                        Fetch(partition, membership, start, state.position, batches, idle_at, state.highwater)
+                    )
+            return fetches
+
+    def _take(self, partition: TopicPartition, state: Any) -> list[Any]:
+        result = self._fetcher._records.pop(partition, None)
+        if result is None:
+            return []
+        self._fetcher._notify(self._fetcher._wait_consume_future)
+        if not isinstance(result, FetchResult):
+            result.check_raise()
+        if not result.check_assignment(partition):
+            return []
+        batches, end = _committed_batches(result._partition_records)
+        state.consumed_to(max(end, state.position))
+        return batches
+
+    def _idle_at(self, partition: TopicPartition, position: int) -> float | None:
+        """The latest answer that has been reached; under steady load that may only ever be the oldest."""
+        for answers in (self._latest_ends, self._ends):
+            if partition in answers and answers[partition][1] <= position:
+                asked_at = answers[partition][0]
+                self._ends.pop(partition, None)
+                return asked_at
+        return None
+
+
+def _committed_batches(fetched: Any) -> tuple[list[Any], int]:
+    """The batches that hold committed records, and the offset after the last batch of any kind."""
+    batches, end = [], 0
+    while fetched._records.has_next():
+        batch = fetched._records.next_batch()
+        if not batch.validate_crc():
+            raise errors.CorruptRecordException(f"Invalid CRC in {fetched._tp}")
+        end = batch.next_offset
+        if batch.is_transactional:
+            fetched._consume_aborted_up_to(batch.base_offset)
+            if batch.is_control_batch and fetched._contains_abort_marker(batch):
+                fetched._aborted_producers.discard(batch.producer_id)
+            if batch.producer_id in fetched._aborted_producers:
+                continue
+        if not batch.is_control_batch:
+            batches.append(batch)
+    return batches, end
