@@ -1,5 +1,6 @@
 """The life of an incident: it opens, escalates and resolves, and each change is one record."""
 
+import re
 from hashlib import blake2b
 from typing import Any, NamedTuple, get_args
 
@@ -10,6 +11,8 @@ from stream_app.records import AlertKind, AlertRecord, AlertSeverity, AlertState
 
 _SEVERITIES: tuple[AlertSeverity, ...] = get_args(AlertSeverity)
 _THREATS = ("surge", "forecast", "threshold")
+# A summary quotes the logs, and must stay one line of plain text.
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 
 
 class Incident(Struct):
@@ -17,8 +20,6 @@ class Incident(Struct):
     kind: AlertKind
     severity: AlertSeverity
     opened: str
-    since: str
-    """The start of the window that opened it."""
     historic: bool
     calm: int = 0
     """Calm windows in a row."""
@@ -54,9 +55,7 @@ class Reporter:
             incident = None
         if incident is None:
             identity = self._id(finding.kind, "incident")
-            incident = Incident(
-                identity, finding.kind, finding.severity, window.end, window.start, window.historic
-            )
+            incident = Incident(identity, finding.kind, finding.severity, window.end, window.historic)
             self._record(incident, "open", finding.summary)
         elif _gravity(finding) > _gravity(incident):
             incident.kind, incident.severity = finding.kind, finding.severity
@@ -88,7 +87,7 @@ class Reporter:
                 zone=self._zone,
                 time=self._window.end,
                 severity=incident.severity,
-                summary=summary,
+                summary=_CONTROL.sub(" ", summary),
                 opened=incident.opened,
                 historic=incident.historic,
                 sensor=self._sensor,

@@ -10,7 +10,7 @@ from stream_app.alert.incident import Finding, Incident, Reporter
 from stream_app.alert.maintenance import Muted
 from stream_app.alert.rhythm import Rhythm
 from stream_app.alert.window import DAY_S, Window
-from stream_app.fold.totals import OTHER_SENSORS, SENSOR_LIMIT, SensorTotals
+from stream_app.fold.totals import OTHER_SENSORS, SENSOR_LIMIT, UNNAMED_SENSOR, SensorTotals
 from stream_app.records import AlertRecord, Search
 from stream_app.settings import Settings
 from stream_app.times import duration_text, iso
@@ -20,7 +20,11 @@ RETIRE_AFTER_S = 30 * DAY_S
 _NAME_BYTES_LIMIT = 256_000
 _SILENT_AFTER_S = 120
 _USUAL_GAPS_TO_SILENCE = 1.5
+_FULL_FLOW_EVENTS = 50
+_FULL_FLOW_SHARE = 0.4
+_PATIENCE_AFTER_DWINDLING = 8
 _WRONG_SHARE = 0.2
+_WRONG_EVENTS = 20
 _WRONG_WINDOWS = 2
 _TIMEZONE_STEP_S = 1800
 _TIMEZONE_SLACK_S = 120
@@ -29,6 +33,10 @@ _TIMEZONE_SLACK_S = 120
 class Sensor(Struct, array_like=True):
     zone: str
     rhythm: Rhythm
+    usual_events: float = 0.0
+    """In a window in which it is heard."""
+    last_events: tuple[int, int] = (0, 0)
+    """In the last two such windows."""
     excused_until: int = 0
     """The last window in which its zone was under maintenance."""
     mistimed: int = 0
@@ -79,6 +87,9 @@ class SensorHealth(Struct):
 def _is_silent(sensor: Sensor, settings: Settings, window: Window) -> bool:
     rhythm = sensor.rhythm
     needed = window.count(_SILENT_AFTER_S, settings.alerts.silent_after)
+    # A failure cuts a sensor off in full flow. One that dwindled first has more likely run out of events.
+    if max(sensor.last_events) < min(_FULL_FLOW_EVENTS, _FULL_FLOW_SHARE * sensor.usual_events):
+        needed *= _PATIENCE_AFTER_DWINDLING
     return (
         rhythm.steady
         and window.number - max(rhythm.last_heard, sensor.excused_until) >= needed
@@ -94,7 +105,8 @@ def _silent(name: str, sensor: Sensor, settings: Settings, window: Window) -> li
         "Check the sensor and its shipper."
     )
     sensor.silent = reporter.report(sensor.silent, Finding("sensor_silent", "medium", summary))
-    return reporter.explain(events=0, search=Search(iso(window.start_s - silence_s), window.end, _by(name)))
+    last_events = Search(iso(window.start_s - silence_s), window.end, _by(name))
+    return reporter.explain(events=0, usual_events=round(sensor.usual_events, 1), search=last_events)
 
 
 def _heard(
@@ -102,6 +114,8 @@ def _heard(
 ) -> list[AlertRecord]:
     silence = sensor.rhythm.silence(window) - 1
     sensor.rhythm.hear(window, excused=sensor.excused_until >= window.number - 1)
+    sensor.usual_events += (totals.events - sensor.usual_events) / sensor.rhythm.windows
+    sensor.last_events = (sensor.last_events[1], totals.events)
     if not (sensor.silent or sensor.clock or sensor.mistimed or totals.late or totals.ahead):
         sensor.zone = totals.zone
         return []
@@ -120,7 +134,8 @@ def _watch_clock(
 ) -> None:
     wrong = totals.late + totals.ahead
     sensor.mistimed = sensor.mistimed + 1 if wrong > _WRONG_SHARE * (totals.events + totals.late) else 0
-    if sensor.mistimed >= (1 if sensor.clock else _WRONG_WINDOWS):
+    beyond_doubt = wrong >= max(_WRONG_EVENTS, totals.events)
+    if sensor.mistimed >= (1 if sensor.clock or beyond_doubt else _WRONG_WINDOWS):
         timezone = _likely_timezone(name, totals.clock_offset_s, settings, window)
         summary = _clock_summary(name, totals, timezone)
         sensor.clock = reporter.report(sensor.clock, Finding("sensor_clock", "medium", summary))
@@ -167,4 +182,4 @@ def _retire(name: str, sensor: Sensor, settings: Settings, window: Window) -> li
 
 
 def _by(sensor: str) -> dict[str, list[str]]:
-    return {"sensor": [sensor]}
+    return {} if sensor == UNNAMED_SENSOR else {"sensor": [sensor]}

@@ -1,6 +1,7 @@
 """Steps zones through windows: assess, forecast, alert."""
 
-from collections.abc import Mapping
+from collections import ChainMap
+from collections.abc import KeysView, Mapping
 from typing import Any, NamedTuple
 
 import msgspec
@@ -8,12 +9,13 @@ import msgspec
 from stream_app.alert.incident import Reporter
 from stream_app.alert.maintenance import muted_in
 from stream_app.alert.sensors import RETIRE_AFTER_S, SensorHealth
+from stream_app.alert.threats import Evidence
 from stream_app.alert.window import Window, fingerprint
 from stream_app.engine.state import RECENT_VALUES, SENSORS_KEY, ZoneState, pack, unpack
 from stream_app.fold.situation import SCALE, assess, contributors, level_of
 from stream_app.fold.totals import ALL_ZONES, WindowTotals, ZoneTotals
 from stream_app.forecast import Forecast, Forecaster, Observation, ZoneModel
-from stream_app.records import AlertRecord, Contributors, ForecastRecord, ForecastStep, ModelStatus
+from stream_app.records import AlertRecord, Band, Contributors, ForecastRecord, ForecastStep, ModelStatus
 from stream_app.settings import Settings
 from stream_app.times import duration_text
 
@@ -56,7 +58,9 @@ class Engine:
         """Step each zone that is known or in `totals`, unless it has been through `window` already."""
         settings = self._settings
         now = Window.at(window * settings.window_s, settings.window_s, settings.horizon, historic)
-        muted, heard = muted_in(now, settings), set(map(fingerprint, totals.sensors))
+        muted = muted_in(now, settings)
+        # A sensor whose events all came late has shown nothing of this window.
+        heard = {fingerprint(name) for name, sensor in totals.sensors.items() if sensor.events}
         closed = Closed([], [], [])
         for name in sorted(self._zones.keys() | totals.zones.keys()):
             zone, own = self._zone(name, now), totals.zones.get(name, _NO_EVENTS)
@@ -93,9 +97,9 @@ class Engine:
         self._forecast_and_judge(now, closed, None)
         return closed
 
-    def keys(self) -> list[str]:
+    def keys(self) -> KeysView[str]:
         """Everything that has state: zones, and `SENSORS_KEY`."""
-        return [*self._zones, *([SENSORS_KEY] if self._health else [])]
+        return ChainMap[str, Any](self._zones, {SENSORS_KEY: None} if self._health else {}).keys()
 
     def last_window(self, key: str) -> int:
         return self._state(key).window
@@ -169,17 +173,25 @@ class Engine:
             del zone.values[:-RECENT_VALUES]
             zone.window = now.number
             if assessed and self._alerts.get(record.zone, True):
-                closed.alerts.extend(zone.threats.judge(self._settings, now, record, forecast))
+                tiers = None if totals is None else totals.get(record.zone, _NO_EVENTS).tiers
+                seen = Evidence(now, record, forecast, zone.values, tiers)
+                closed.alerts.extend(zone.threats.judge(self._settings, seen))
+            elif assessed:
+                self._end_incident(record.zone, now, closed, "no longer raises alerts")
+            zone.threats.expected = Band(forecast.p10[0], forecast.p50[0], forecast.p90[0])
 
     def _retire(self, name: str, now: Window, closed: Closed) -> None:
-        del self._models[name]
+        self._end_incident(name, now, closed, f"has had no event for {duration_text(RETIRE_AFTER_S)}")
+        del self._zones[name], self._models[name]
         closed.retired.append(name)
-        if incident := self._zones.pop(name).threats.incident:
+
+    def _end_incident(self, name: str, now: Window, closed: Closed, why: str) -> None:
+        threats = self._zones[name].threats
+        if threats.incident:
             reporter = Reporter(self._settings.name, name, now)
-            reporter.resolve(
-                incident, f"{name} has had no event for {duration_text(RETIRE_AFTER_S)}, and is retired."
-            )
+            reporter.resolve(threats.incident, f"{name} {why}, so its incident is closed.")
             closed.alerts.extend(reporter.records)
+            threats.incident = None
 
 
 def _add_forecast(record: ForecastRecord, forecast: Forecast, now: Window) -> None:

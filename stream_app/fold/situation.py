@@ -44,6 +44,12 @@ def _weight(grade: Grade, importance: Importance) -> float:
 
 WEIGHTS = tuple(_weight(*tier) for tier in TIERS)
 """One event's weight, by index into `TIERS`."""
+DETECTION_TIERS = frozenset(
+    index
+    for index, (grade, _) in enumerate(TIERS)
+    if WEIGHTS[index] and (grade.kind, grade.action) != ("firewall", "denied")
+)
+"""Those that are neither ordinary traffic nor denied packets."""
 
 
 class Situation(NamedTuple):
