@@ -1,12 +1,11 @@
 import signal
-import socket
 
 import pytest
 
 from stream_app.errors import UserError
 from stream_app.local.broker import Broker
 from stream_app.local.process import free_port
-from tests.support import Deployment, wait_until
+from tests.support import Deployment, listens, wait_until
 
 
 def test_topics_outlast_a_restart_and_the_broker_does_not_outlast_its_command(tmp_path):
@@ -26,11 +25,6 @@ def test_topics_outlast_a_restart_and_the_broker_does_not_outlast_its_command(tm
         wait_until(lambda: not listens(port))
     finally:
         deployment.close()
-
-
-def listens(port):
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 def test_a_taken_port_is_refused(broker, tmp_path):

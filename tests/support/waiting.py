@@ -1,3 +1,4 @@
+import socket
 import time
 
 
@@ -10,3 +11,8 @@ def wait_until(condition, timeout_s=90, what=None):
             raise AssertionError(f"Still waiting after {timeout_s} s for: {detail}")
         time.sleep(0.1)
     return result
+
+
+def listens(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
