@@ -26,10 +26,11 @@ class Alertmanager(HttpSink[AlertmanagerSettings]):
             if previous and facts.epoch_s(alert.time) < facts.epoch_s(previous.time):
                 continue  # Alertmanager holds only the present state, which this is not.
             # Labels are an alert's identity, so a new severity or kind replaces the alert.
-            if previous and (alert.state == "resolved" or self._labels(previous) != self._labels(alert)):
-                alerts.append(self._alert(alert, self._labels(previous), firing=False))
+            labels, earlier_labels = self._labels(alert), self._labels(previous or alert)
+            if alert.state == "resolved" or labels != earlier_labels:
+                alerts.append(self._alert(alert, earlier_labels, firing=False))
             if alert.state != "resolved":
-                alerts.append(self._alert(alert, self._labels(alert), firing=True))
+                alerts.append(self._alert(alert, labels, firing=True))
         await self._post(alerts)
         return [None] * len(changes)
 

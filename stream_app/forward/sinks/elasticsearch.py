@@ -1,5 +1,6 @@
 """The bulk API of Elasticsearch and OpenSearch."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -14,7 +15,7 @@ from stream_app.settings.sinks import ElasticsearchSettings
 
 ALREADY_THERE = 409
 # These come with status 400 like a bad document, but no document would fare better.
-SET_UP_ERRORS = ("index_closed_exception", "invalid_index_name", "validation_exception", "no write index")
+SET_UP_ERRORS = re.compile(r"^(index_closed|invalid_index_name|validation)_exception|no write index")
 
 # By field name, so that one template serves every format and no first value decides a type.
 FIELD_TYPES = {
@@ -100,7 +101,7 @@ class Elasticsearch(HttpSink[ElasticsearchSettings]):
             error = f"{error.get('type')}: {error.get('reason')}"
         detail = as_text(error)
         bad_document = reply.status == 400 and detail != ""
-        return self.failure(reply, detail, bad_document and not any(sign in detail for sign in SET_UP_ERRORS))
+        return self.failure(reply, detail, bad_document and not SET_UP_ERRORS.search(detail))
 
     async def _install_template(self) -> None:
         """A template of the same name is the team's to keep."""
