@@ -25,8 +25,8 @@ class Outlook(NamedTuple):
     """What a closer lets the sources in its process know."""
 
     pace: Pace
-    closed: int = NEVER
-    lags: tuple[Lag, ...] = ()
+    closed: int
+    lags: tuple[Lag, ...]
 
     @property
     def is_replay(self) -> bool:
@@ -46,10 +46,6 @@ class Outlook(NamedTuple):
             if lag_s is not None and (claim.quiet or lag_s <= self.pace.grace_s):
                 time = max(time, then - lag_s)
         return self.pace.through(time)
-
-    def awaits(self, claim: Claim) -> bool:
-        """Whether reporting this claim may let a window close. Without any knowledge, it may."""
-        return self.closed == NEVER or self.released_by(claim) > self.closed
 
 
 class Standing(NamedTuple):

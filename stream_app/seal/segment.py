@@ -1,6 +1,7 @@
 """Folds a run of one source partition's records. The result depends on the records and the bookmark alone."""
 
 from collections.abc import Callable, Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -62,8 +63,10 @@ class Segment:
 
         offset_s = events.time - stamps.clip(max=clock)
         self._note_strays(events, offset_s, late, ahead=offset_s > AHEAD_TOLERANCE_S)
-        for rejection in (*reading.rejected, *impossible, *_late_rejections(events, late)):
-            self.rejected.append(self._record(rejection, records))
+        rejections = sorted(
+            [*reading.rejected, *impossible, *_late_rejections(events, late)], key=attrgetter("line")
+        )
+        self.rejected += (self._record(rejection, records) for rejection in rejections)
         self.records += len(records.values)
         self.counted += int(events.count[keep].sum()) - muted
         self.ignored += reading.ignored + muted

@@ -65,7 +65,7 @@ class SourceFold:
         return self._layout.pace.through(self._sent.mark)
 
     def advance(
-        self, records: Records, position: int, idle_at: float | None, clock: float, outlook: Outlook
+        self, records: Records, position: int, idle_at: float | None, clock: float, outlook: Outlook | None
     ) -> Iterator[Cut]:
         """Read up to `position`, which was the partition's end at the clock time `idle_at` if that is given."""
         if (end := self._bookmark.end) is not None:
@@ -87,13 +87,13 @@ class SourceFold:
         pace, read, placer, *_ = self._layout
         return Segment(self._source, pace, read, placer, closed=closed, opened_at=opened_at)
 
-    def _add(self, records: Records, position: int, clock: float, outlook: Outlook) -> None:
+    def _add(self, records: Records, position: int, clock: float, outlook: Outlook | None) -> None:
         if records.values:
-            self._segment = self._segment or self._open(outlook.closed, clock)
+            self._segment = self._segment or self._open(outlook.closed if outlook else NEVER, clock)
             self._watermark.observe(self._segment.add(records, clock), clock)
         self.position = position
 
-    def _is_due(self, claim: Claim, clock: float, outlook: Outlook) -> bool:
+    def _is_due(self, claim: Claim, clock: float, outlook: Outlook | None) -> bool:
         pace, segment, sent = self._layout.pace, self._segment, self._sent
         if segment and (
             segment.records >= RECORD_LIMIT
@@ -103,7 +103,9 @@ class SourceFold:
             return True
         # Once events flow again, others must stop passing this source as quiet.
         woke = sent.quiet and not claim.quiet
-        if (woke and outlook.is_replay) or (claim.idle_at and pace.through(claim.mark) > self.released):
+        if (woke and (outlook is None or outlook.is_replay)) or (
+            claim.idle_at and pace.through(claim.mark) > self.released
+        ):
             return True
         if clock - self._sent_at < REPORT_GAP_S:
             return False
@@ -111,9 +113,14 @@ class SourceFold:
             claim.quiet and claim.mark > sent.mark + pace.grace_s
         ):
             return True
-        if segment and (segment.rejected or segment.strays.sensors):
-            return clock - self._sent_at >= pace.window_s / 300
-        return self._sent_at == NEVER or outlook.awaits(claim)
+        has_news = self._sent_at == NEVER or (segment and (segment.rejected or segment.strays.sensors))
+        if has_news and clock - self._sent_at >= pace.window_s / 300:
+            return True
+        if outlook:
+            return outlook.released_by(claim) > outlook.closed
+        # A worker that holds no shard cannot tell when it is awaited.
+        quiet_through = [pace.through((c.idle_at or NEVER) - pace.quiet_after_s) for c in (claim, sent)]
+        return quiet_through[0] > quiet_through[1] or clock - self._sent_at >= pace.quiet_after_s
 
     def _cut(self, claim: Claim, clock: float) -> Cut:
         segment = self._segment or self._open(NEVER, clock)

@@ -1,6 +1,7 @@
 """Takes whole fetches out of aiokafka, without an object for each record. Uses its private names."""
 
 import time
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -10,6 +11,7 @@ from aiokafka import AIOKafkaConsumer, TopicPartition, errors
 from aiokafka.consumer.fetcher import FetchResult
 
 from stream_app.seal.segment import Records
+from stream_app.worker.log_end import LogEnd
 from stream_app.worker.pulse import BROKER, Pulse
 
 TICK_S = 1.0
@@ -88,10 +90,8 @@ class FetchCollector:
 
     def __init__(self, consumer: AIOKafkaConsumer, pulse: Pulse) -> None:
         self._consumer, self._fetcher, self._pulse = consumer, consumer._fetcher, pulse
-        self._ends: dict[TopicPartition, tuple[float, int]] = {}
-        """When the broker was asked, and the end offset that it gave."""
+        self._ends: defaultdict[TopicPartition, LogEnd] = defaultdict(LogEnd)
         self._handed_at: dict[TopicPartition, float] = {}
-        self._latest_ends: dict[TopicPartition, tuple[float, int]] = {}
         self._request, self._fetcher._proc_fetch_request = (
             self._fetcher._proc_fetch_request,
             self._timed_request,
@@ -112,8 +112,9 @@ class FetchCollector:
             if state.timestamp is not None:
                 self._pulse.beat(BROKER)
                 # The high watermark, not the stable offset: events behind an open transaction are still to come.
-                self._latest_ends[partition] = asked_at, state.highwater
-                self._ends.setdefault(partition, self._latest_ends[partition])
+                self._ends[partition].answered(asked_at, state.highwater)
+            elif assignment.active:
+                self._ends[partition].failed(asked_at)
         return has_records
 
     def waiter(self) -> Any:
@@ -135,7 +136,7 @@ class FetchCollector:
                 batches = self._take(partition, state)
                 if start is not None and (batches or now - self._handed_at.get(partition, 0) >= TICK_S):
                     self._handed_at[partition] = now
-                    idle_at = self._idle_at(partition, state.position)
+                    idle_at = self._ends[partition].idle_at(state.position)
                     fetches.append(
                         Fetch(partition, membership, start, state.position, batches, idle_at, state.highwater)
                     )
@@ -153,15 +154,6 @@ class FetchCollector:
         batches, end = _committed_batches(result._partition_records)
         state.consumed_to(max(end, state.position))
         return batches
-
-    def _idle_at(self, partition: TopicPartition, position: int) -> float | None:
-        """The latest answer that has been reached; under steady load that may only ever be the oldest."""
-        for answers in (self._latest_ends, self._ends):
-            if partition in answers and answers[partition][1] <= position:
-                asked_at = answers[partition][0]
-                self._ends.pop(partition, None)
-                return asked_at
-        return None
 
 
 def _committed_batches(fetched: Any) -> tuple[list[Any], int]:

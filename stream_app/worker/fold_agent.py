@@ -34,7 +34,7 @@ class FoldAgent:
         partitions: dict[str, int],
         publisher: Publisher,
         metrics: Metrics,
-        outlook: Callable[[], Outlook],
+        outlook: Callable[[], Outlook | None],
     ) -> None:
         self._settings, self._publisher, self._metrics, self._outlook = settings, publisher, metrics, outlook
         sources = {topic: partitions[topic] for topic in settings.topics.sources}
@@ -44,8 +44,8 @@ class FoldAgent:
 
     def lead(self, partition: TopicPartition) -> int:
         """How many windows this source has reported that others still hold open."""
-        owned, closed = self._owned.get(partition), self._outlook().closed
-        return owned.fold.released - closed if owned and closed != NEVER else 0
+        owned, outlook = self._owned.get(partition), self._outlook()
+        return owned.fold.released - outlook.closed if owned and outlook and outlook.closed != NEVER else 0
 
     def forget(self) -> None:
         """After a rebalance every source starts again from its bookmark."""

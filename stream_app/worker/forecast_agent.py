@@ -10,7 +10,6 @@ import structlog
 
 from stream_app.engine import Engine, make_forecaster
 from stream_app.seal.closer import Outlook
-from stream_app.seal.pace import Pace
 from stream_app.seal.rows import SENSORS_SHARD
 from stream_app.seal.shard import Published, Shard
 from stream_app.settings import Settings
@@ -42,7 +41,7 @@ class ForecastAgent:
         self._recovered: dict[int, dict[bytes, bytes]] = {}
         self._checkpointed_at: dict[int, float] = {}
         self._delivering = asyncio.Lock()
-        self.outlook = Outlook(Pace.of(settings))
+        self.outlook: Outlook | None = None
         """Of the shard that has closed the least, so that no event is called late too soon."""
 
     @property
@@ -106,7 +105,7 @@ class ForecastAgent:
 
     def _look_out(self) -> None:
         outlooks = (shard.closer.outlook for shard in self._shards.values())
-        self.outlook = min(outlooks, key=lambda outlook: outlook.closed, default=Outlook(self.outlook.pace))
+        self.outlook = min(outlooks, key=lambda outlook: outlook.closed, default=None)
 
     async def _checkpoint_some(self, number: int, shard: Shard) -> None:
         """A few rows each second, so that the traffic is even and bounded however many zones there are."""

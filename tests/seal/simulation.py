@@ -14,7 +14,6 @@ from stream_app.fold.placement import Placer
 from stream_app.read.event import Event, Events, Reading, Rejection
 from stream_app.records import RejectedRecord
 from stream_app.seal.bookmark import Bookmark
-from stream_app.seal.closer import Outlook
 from stream_app.seal.pace import Pace
 from stream_app.seal.reports import Source
 from stream_app.seal.segment import Records
@@ -161,7 +160,7 @@ class Schedule:
         values, stamps = zip(*log[fold.position : end], strict=True) if end > fold.position else ((), ())
         records = Records(list(values), np.arange(fold.position, end), np.array(stamps))
         shard = self.random.choice(self.shards)
-        outlook = shard.closer.outlook if shard else Outlook(PACE)
+        outlook = shard.closer.outlook if shard else None
         steps, commits = [], []
         for cut in fold.advance(records, end, self.clock if end == len(log) else None, self.clock, outlook):
             intent, done = (partial(self.bookmarks.__setitem__, number, b) for b in (cut.intent, cut.done))
