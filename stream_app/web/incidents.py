@@ -11,6 +11,8 @@ from stream_app.web.track import epoch_s
 SEVERITY_RANK = {"low": 1, "medium": 2, "high": 3, "critical": 4}
 STEP_LIMIT = 20
 
+decode_alert = msgspec.json.Decoder(AlertRecord).decode
+
 
 class Step(msgspec.Struct, gc=False):
     """One record of an incident, in brief."""

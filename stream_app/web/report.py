@@ -1,21 +1,21 @@
 """Writes a backtest's `report.html`: one file that needs no network."""
 
 import base64
+import math
 import zlib
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from string import Template
-from typing import TypeVar
 
 import msgspec
 
-from stream_app.records import AlertRecord, ForecastRecord
+from stream_app.records import ForecastRecord
 from stream_app.summary import Summary, ZoneSummary
 from stream_app.web import assets
-from stream_app.web.incidents import Incident, Incidents
+from stream_app.web.incidents import Incident, Incidents, decode_alert
 from stream_app.web.thinning import thin
-from stream_app.web.track import Track, as_columns, epoch_s
+from stream_app.web.track import Track, as_columns, decode_forecast, epoch_s
 
 TOTAL_POINTS = 200_000
 """Shared between the zones, within the next two limits. The zones listed first get the detailed size."""
@@ -24,22 +24,20 @@ DETAILED_ZONES, DETAILED_POINTS = 20, 2_000
 INCIDENT_LIMIT = 20_000
 SENSOR_INCIDENT_LIMIT = 500
 
-Record = TypeVar("Record")
-
 
 class ZoneRun:
-    """What the report shows of one zone's forecast records."""
+    """What the report shows of one zone. Records are kept as lines, which the garbage collector skips."""
 
     def __init__(self) -> None:
         self.track = Track()
-        self.last: ForecastRecord | None = None
-        self.peak: ForecastRecord | None = None
+        self.last = self.peak = b""
+        self._highest = -math.inf
 
-    def add(self, record: ForecastRecord) -> None:
+    def add(self, record: ForecastRecord, line: bytes) -> None:
         if self.track.add(record):
-            self.last = record
-            if not record.missing and (self.peak is None or record.situation > self.peak.situation):
-                self.peak = record
+            self.last = line
+            if not record.missing and record.situation > self._highest:
+                self.peak, self._highest = line, record.situation
 
 
 def write_report(out_dir: Path) -> None:
@@ -49,10 +47,11 @@ def write_report(out_dir: Path) -> None:
     runs: dict[str, ZoneRun] = defaultdict(ZoneRun)
     incidents = Incidents(INCIDENT_LIMIT)
     if summary.start is not None:
-        for forecast in _records(out_dir / "forecasts.jsonl", ForecastRecord):
-            runs[forecast.zone].add(forecast)
-        for alert in _records(out_dir / "alerts.jsonl", AlertRecord):
-            incidents.add(alert)
+        for line in _lines(out_dir / "forecasts.jsonl"):
+            forecast = decode_forecast(line)
+            runs[forecast.zone].add(forecast, line)
+        for line in _lines(out_dir / "alerts.jsonl"):
+            incidents.add(decode_alert(line))
     share = min(max(TOTAL_POINTS // max(len(runs), 1), LEAST_POINTS), MOST_POINTS)
     details = [
         _packed_zone(
@@ -68,20 +67,21 @@ def write_report(out_dir: Path) -> None:
     (out_dir / "report.html").write_bytes(page.encode())
 
 
-def _records(path: Path, kind: type[Record]) -> Iterator[Record]:
-    with path.open("rb") as lines:
-        yield from map(msgspec.json.Decoder(kind).decode, lines)
+def _lines(path: Path) -> Iterator[bytes]:
+    with path.open("rb", buffering=2**20) as lines:
+        yield from lines
 
 
 def _packed_zone(zone: ZoneSummary, run: ZoneRun, incidents: list[Incident], budget: int) -> str:
     """Compressed on its own, so that the browser unpacks only the zone that it shows."""
     rows, thinned_by = thin(run.track.rows(), budget, [epoch_s(one.opened) for one in incidents])
+    peak = decode_forecast(run.peak) if run.peak else None
     detail = {
         "threshold": zone.threshold,
         "history": as_columns(rows),
         "thinned_by": thinned_by,
-        "forecast": run.last.forecast if run.last else [],
-        "peak": run.peak and {"time": run.peak.window_start, "contributors": run.peak.contributors},
+        "forecast": decode_forecast(run.last).forecast if run.last else [],
+        "peak": peak and {"time": peak.window_start, "contributors": peak.contributors},
         "incidents": incidents,
     }
     return base64.b64encode(zlib.compress(msgspec.json.encode(detail))).decode()

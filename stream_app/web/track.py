@@ -5,6 +5,7 @@ import struct
 from datetime import datetime
 from typing import Any
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
@@ -15,6 +16,8 @@ ROW = struct.Struct(f"{len(COLUMNS)}d")
 NO_BAND = (math.nan, math.nan, math.nan)
 
 Rows = NDArray[np.void]
+
+decode_forecast = msgspec.json.Decoder(ForecastRecord).decode
 
 
 def epoch_s(text: str) -> float:

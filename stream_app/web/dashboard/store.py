@@ -7,13 +7,13 @@ import msgspec
 import structlog
 
 from stream_app.fold.totals import ALL_ZONES
-from stream_app.records import AlertRecord, ForecastRecord
+from stream_app.records import ForecastRecord
 from stream_app.settings import Settings
 from stream_app.web.dashboard.freshness import Freshness
 from stream_app.web.dashboard.sensors import Sensors
 from stream_app.web.dashboard.zones import Zones
-from stream_app.web.incidents import Incidents
-from stream_app.web.track import epoch_s
+from stream_app.web.incidents import Incidents, decode_alert
+from stream_app.web.track import decode_forecast, epoch_s
 
 log = structlog.get_logger()
 
@@ -21,9 +21,6 @@ FUTURE_LIMIT_S = 86_400
 """A window further ahead is no worker's, and would make every true one look like a repeat."""
 UNHEARD_LIMIT_S = 86_400
 UNREADABLE = (msgspec.DecodeError, ValueError, OverflowError, RecursionError)
-
-FORECAST_DECODER = msgspec.json.Decoder(ForecastRecord)
-ALERT_DECODER = msgspec.json.Decoder(AlertRecord)
 
 
 class Store:
@@ -40,13 +37,13 @@ class Store:
 
     def add_forecast(self, value: bytes | None) -> None:
         try:
-            self._add_forecast(FORECAST_DECODER.decode(value or b""))
+            self._add_forecast(decode_forecast(value or b""))
         except UNREADABLE as error:
             self._skip("forecast", error)
 
     def add_alert(self, value: bytes | None) -> None:
         try:
-            self.incidents.add(ALERT_DECODER.decode(value or b""))
+            self.incidents.add(decode_alert(value or b""))
         except UNREADABLE as error:
             self._skip("alert", error)
 

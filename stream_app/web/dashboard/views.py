@@ -107,12 +107,13 @@ def sensor_list(store: Store, query: Query) -> Json:
 
     def describe(sensor: str) -> Json:
         incident, heard_s = troubled.get(sensor), store.sensors.last_heard_s(sensor)
+        trend = store.sensors.trend(sensor, store.freshness.newest_end_s or 0, store.freshness.window_s)
         return {
             "sensor": sensor,
-            "health": incident.kind if incident else "ok",
+            "health": incident.kind if incident else "ok" if any(trend) else "quiet",
             "summary": incident and incident.summary,
             "last_heard": None if heard_s is None else iso(heard_s),
-            "trend": store.sensors.trend(sensor, store.freshness.newest_end_s or 0, store.freshness.window_s),
+            "trend": trend,
         }
 
     found = filter(query.matches, store.sensors.events.keys() | troubled)

@@ -75,6 +75,15 @@ async def test_a_zoom_and_an_unfolded_incident_outlast_updates(page, store, addr
     assert (await axis_range(page, "xaxis"))[0] == "2023-11-14 22:15:00"
 
 
+async def test_the_chart_shows_recent_windows_or_all(page, store, address):
+    publish(store, "dmz", range(100))
+    await page.goto(address)
+    await trace(page, "Situation")
+    assert (await axis_range(page, "xaxis"))[0] == "2023-11-15 02:30:00"
+    await page.get_by_role("radio", name="All").check()
+    await expect(page.locator(".xaxislayer-above")).to_contain_text("Nov 14")
+
+
 async def test_log_text_stays_text(page, store, address):
     publish(store, "worse", [19], situation=99)
     store.add_alert(encode(alert("worse", severity="critical")))

@@ -64,6 +64,11 @@ def test_a_sensor_known_only_from_its_incident_is_listed_first():
     assert [(item["sensor"], item["health"]) for item in items] == [("z-ids", "sensor_silent"), ("fw", "ok")]
 
 
+def test_a_sensor_long_without_events_is_not_called_ok():
+    store = store_of([forecast(window=0, sensors={"fw": 5}), forecast(window=30)])
+    assert views.sensor_list(store, EVERYTHING)["items"][0]["health"] == "quiet"
+
+
 def test_memory_is_bounded_however_many_names_come(monkeypatch):
     monkeypatch.setattr(sensors, "SENSOR_LIMIT", 3)
     records = [forecast(f"z{n}", window, sensors={f"s{n}": 1}) for n in range(9) for window in range(40)]

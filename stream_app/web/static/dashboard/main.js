@@ -47,5 +47,6 @@ byId("search").addEventListener("input", () => {
   lists.forEach((list) => list.rewind());
   refresh();
 });
+byId("span").addEventListener("change", refresh);
 addEventListener("hashchange", refresh);
 refresh();

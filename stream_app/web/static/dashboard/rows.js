@@ -30,9 +30,10 @@ export function caveat({ behind, missing, maintenance }) {
 export function zoneRow(zone, selected) {
   const { incident } = zone;
   const tone = zone.behind || zone.missing ? "unknown" : zone.level;
+  const outlook = zone.zone === "all" ? "the whole network" : `forecast up to ${zone.forecast_peak?.toFixed(0) ?? UNKNOWN}`;
   const remark = [
     incident && chip(incident.severity, KIND_NAMES[incident.kind]),
-    caveat(zone) ? chip("unknown", caveat(zone)) : !incident && el("small", `forecast up to ${zone.forecast_peak?.toFixed(0) ?? UNKNOWN}`),
+    caveat(zone) ? chip("unknown", caveat(zone)) : !incident && el("small", outlook),
   ];
   return el(
     "a.row.zone",
@@ -49,13 +50,13 @@ export function incidentCard({ zone, sensor, kind, severity, summary, opened, re
     { href: !sensor && zoneLink(zone) },
     el("header", el("b.name", sensor ?? zone), record.historic && chip("unknown", "Historic"), chip(severity, `${severity} · ${KIND_NAMES[kind]}`)),
     el("p", summary),
-    el("small", `since ${when(opened)}`),
+    el("small", `since ${when(opened)}`, record.time !== opened && `, as of ${when(record.time).slice(11)}`),
   );
 }
 
 export function sensorRow({ sensor, health, summary, last_heard: lastHeard, trend }) {
   const events = trend.at(-1);
-  const [tone, word] = health === "ok" ? ["ok", "OK"] : ["high", KIND_NAMES[health]];
+  const [tone, word] = { ok: ["ok", "OK"], quiet: ["unknown", "Quiet"] }[health] ?? ["high", KIND_NAMES[health]];
   const remark = events ? `${number(events)} in the last window` : `last heard ${when(lastHeard)}`;
   return el(
     "div.row.sensor",

@@ -20,8 +20,8 @@ export function incidentDetails(incident, action) {
   const course = resolved ? `lasted ${duration(seconds(resolved) - seconds(opened))}` : chip("open", "Open");
   const heading = el(
     "summary",
-    chip(severity, KIND_NAMES[incident.kind]),
     el("span.muted", when(opened)),
+    chip(severity, [...new Set(incident.steps.map(({ kind }) => KIND_NAMES[kind]))].join(" → ")),
     el("span.name", incident.summary),
     el("span.muted", course),
   );
@@ -30,7 +30,7 @@ export function incidentDetails(incident, action) {
 }
 
 function evidence({ record, steps }) {
-  const step = ({ time, state, severity, summary }) => el("li", el("span.muted", when(time)), chip(severity, state), summary);
+  const step = ({ time, state, severity, summary }) => el("li", el("span.muted", when(time)), chip(state === "resolved" ? "ok" : severity, state), summary);
   const facts = Object.entries(recordFacts(record)).filter(([, value]) => value);
   return [
     el("ol", steps.map(step)),
@@ -47,8 +47,8 @@ function recordFacts(record) {
     Situation: situation != null && `${number(situation)}, with the threshold at ${number(record.threshold)}`,
     Expected: expected && `${number(expected.p50)} (${number(expected.p10)} to ${number(expected.p90)})`,
     Events: events > 0 && number(events) + (usual == null ? "" : `, usually ${number(usual)}`),
-    "Chance of a breach": probability != null && percent(probability),
-    "Time to breach": record.seconds_to_breach != null && duration(record.seconds_to_breach),
+    "Chance of a breach": record.kind !== "threshold" && probability != null && percent(probability),
+    "Time to breach": record.seconds_to_breach > 0 && duration(record.seconds_to_breach),
     "New signatures": record.new_signatures.join("; "),
     "Clock offset": record.clock_offset_s != null && duration(record.clock_offset_s),
     "Likely time zone": record.likely_timezone,

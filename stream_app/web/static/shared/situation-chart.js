@@ -14,20 +14,21 @@ export class SituationChart {
   }
 
   /**
-   * `bounded` fixes the scale at 0 to 100, `episodes` are labelled spans, `zoom` is a time range to show,
-   * and a zoom lasts until `view` changes.
+   * `bounded` fixes the scale at 0 to 100, `episodes` are labelled spans, and `lastWindows` limits the past shown.
+   * A zoom, whether the reader's or the time range `zoom`, lasts until `view` changes.
    */
-  async draw({ history, forecast, threshold, incidents, windowS, thinnedBy = 1, episodes = [], bounded, zoom, view }) {
+  async draw({ history, forecast, threshold, incidents, windowS, bounded, view, ...options }) {
+    const { thinnedBy = 1, episodes = [], lastWindows = Infinity, zoom } = options;
     const points = history.time.map((_, i) => Object.fromEntries(Object.keys(history).map((key) => [key, history[key][i]])));
     const steps = forecast.map((step) => ({ ...step, time: seconds(step.window_start) }));
     const all = [...points, ...steps];
-    const whole = [all[0].time, all.at(-1).time];
+    const whole = [Math.max(all[0].time, points.at(-1).time - lastWindows * windowS), all.at(-1).time];
     const spans = incidents.map((incident) => incidentSpan(incident, windowS, points.at(-1).time));
     if (view !== this.shown?.view) this.zoom = zoom?.map(fullTime);
     this.shown = { all, spans, episodes, view, range: whole.map(fullTime) };
     const traces = [
       ...(episodes.length ? [spanTrace(episodes, "muted", { name: "Labelled episode", legendrank: 3000 })] : []),
-      ...incidentTraces(spans),
+      ...incidentTraces(spans.filter((span) => span.to >= whole[0])),
       ...historyTraces(points, (2 * thinnedBy - 1) * windowS),
       ...fanTraces(points.at(-1), steps),
       ...(bounded || isNear(threshold, points) ? [thresholdTrace(threshold, whole)] : []),
