@@ -1,11 +1,11 @@
 """The native event, singly and as the columns of a batch."""
 
 from collections.abc import Sequence
-from itertools import product
-from typing import Literal, NamedTuple, Self, get_args
+from itertools import chain, compress, product
+from typing import Any, Literal, NamedTuple, Self, get_args
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Struct, structs
 from numpy.typing import NDArray
 
 Kind = Literal["firewall", "ids"]
@@ -61,6 +61,26 @@ class Events(Struct):
     def __len__(self) -> int:
         return len(self.line)
 
+    def columns(self) -> tuple[Any, ...]:
+        return structs.astuple(self)
+
+    def where(self, keep: NDArray[np.bool_]) -> Self:
+        flags = keep.tolist()
+        kept: list[Any] = [
+            c[keep] if isinstance(c, np.ndarray) else list(compress(c, flags)) for c in self.columns()
+        ]
+        return type(self)(*kept)
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        if len(parts) == 1:
+            return parts[0]
+        columns: list[Any] = [
+            np.concatenate(same) if isinstance(same[0], np.ndarray) else list(chain.from_iterable(same))
+            for same in zip(*[part.columns() for part in parts], strict=True)
+        ]
+        return cls(*columns)
+
     @classmethod
     def of(cls, lines: Sequence[int], events: Sequence[Event]) -> Self:
         return cls(
@@ -96,3 +116,7 @@ class Reading(Struct):
     events: Events
     ignored: int
     rejected: list[Rejection]
+    formats: list[tuple[str, list[int] | NDArray[np.int64]]] = []
+    """Formats' names, each with the lines that were taken for it. A name can come more than once."""
+    undated: list[int] = []
+    """The events' lines that hold no time, and so have their time of arrival."""

@@ -1,74 +1,117 @@
-"""Reads batches of records."""
+"""Reads a batch of records: EVE and native events together, as columns, and other lines one by one."""
 
-import re
-from collections.abc import Sequence
-from datetime import UTC, datetime
-from typing import Any
-from zoneinfo import ZoneInfo
+from collections.abc import Callable, Sequence
+from typing import TypeVar
 
 import numpy as np
-import orjson
+from msgspec import DecodeError
 from numpy.typing import NDArray
 
-from stream_app.read.event import GRADE_INDEX, Event, Events, Grade, Reading, Rejection
+from stream_app.read.batch import Batch
+from stream_app.read.clock import Clock
+from stream_app.read.event import Reading
+from stream_app.read.formats import eve
+from stream_app.read.layouts import decode_native, native_columns
+from stream_app.read.origin import Origin
+from stream_app.read.recognise import Recogniser, foreign_fields
+from stream_app.read.values import LINE_LIMIT_BYTES, Unreadable
 from stream_app.settings import Settings
 
-_IPTABLES = re.compile(
-    r"(?:<\d+>)?(\w{3} +\d+ [\d:]+|\S+) (\S+) (.*?)IN=.*? SRC=(\S+) DST=(\S+) .*?PROTO=(\S+)(?: SPT=\d+ DPT=(\d+))?"
-)
+Decoded = TypeVar("Decoded")
+Lines = NDArray[np.int64]
+"""Indexes into a batch."""
+
+_PADDING = " \t\r\n\x00\ufeff"
 
 
 class Reader:
-    def __init__(self, settings: Settings) -> None:
-        self._timezone = ZoneInfo(settings.timezone)
+    def __init__(self, settings: Settings, clock: Clock | None = None) -> None:
+        self.clock = clock or Clock(settings)
+        self.recogniser = Recogniser(settings)
+        layouts = self.recogniser.layouts
+        self._decode_eve = eve.decoder(
+            refusing=[path for layout in layouts for path in foreign_fields(layout)]
+        )
+        self._stages = [self._read_eve]
+        if all(foreign_fields(layout) or layout.time_sources != ["time"] for layout in layouts):
+            self._stages.append(self._read_native)
 
     def read(self, lines: Sequence[bytes | None], arrival: NDArray[np.float64] | float) -> Reading:
-        rows, events, rejected, ignored = [], [], [], 0
-        for row, (line, at) in enumerate(zip(lines, np.broadcast_to(arrival, len(lines)), strict=True)):
+        """Never raises, and what becomes of a line depends only on it and on its `arrival` (epoch seconds)."""
+        batch = Batch(len(lines), arrival, self.clock)
+        records = _within_limit(lines)
+        left = np.arange(len(lines))
+        # No line suits both stages, so their order decides only the speed.
+        likely_eve = bool(records) and b'"event_type"' in records[len(records) // 2]
+        for stage in self._stages if likely_eve else reversed(self._stages):
+            if len(left):
+                left = stage(records, left, batch)
+        for line, arrived in zip(left.tolist(), batch.arrival[left].tolist(), strict=True):
+            origin = Origin(self.clock, arrived)
             try:
-                event = self._line((line or b"").decode(), at)
-            except Exception as error:
-                rejected.append(Rejection(row, "malformed", f"cannot be read: {error}"))
-                continue
-            if event:
-                rows.append(row)
-                events.append(event)
-            else:
-                ignored += 1
-        return Reading(Events.of(rows, events), ignored, rejected)
+                batch.add(line, self.recogniser.read(text_of(lines[line]), origin), origin)
+            except Unreadable as problem:
+                batch.reject(line, problem, origin)
+            except Exception as error:  # a parser's bug must not stop a worker at the same record for ever
+                batch.reject(line, Unreadable(f"a fault in Sitcast: {error!r:.200}", "internal"), origin)
+        return batch.reading()
 
-    def _time(self, value: Any, arrival: float) -> float:
-        if not isinstance(value, str) or value.isdigit():
-            return float(value)
-        if value[0].isalpha():
-            moment = datetime.strptime(f"{datetime.fromtimestamp(arrival, UTC).year} {value}", "%Y %b %d %X")
-            if moment.timestamp() > arrival + 86400:
-                moment = moment.replace(year=moment.year - 1)
-        else:
-            moment = datetime.fromisoformat(value)
-        return moment.replace(tzinfo=moment.tzinfo or self._timezone).timestamp()
+    def _read_eve(self, records: Sequence[bytes], lines: Lines, batch: Batch) -> Lines:
+        decoded, taken, left = _decode_each(self._decode_eve, records, lines)
+        if decoded:
+            batch.add_eve(taken, decoded)
+        return left
 
-    def _line(self, text: str, at: float) -> Event | None:
-        if found := _IPTABLES.match(text):
-            stamp, host, prefix, src, dst, protocol, port = found.groups()
-            allowed = "ALLOW" in prefix or "ACCEPT" in prefix
-            grade = GRADE_INDEX[Grade("firewall", "allowed" if allowed else "denied", "low")]
-            return Event(
-                self._time(stamp, at), grade, src, dst, port and int(port), protocol.lower(), None, host
-            )  # type: ignore[arg-type]
-        r = orjson.loads(text)
-        if "event_type" in r:
-            if r["event_type"] != "alert":
-                return None
-            alert = r["alert"]
-            r |= {"time": r["timestamp"], "dst_ip": r.get("dest_ip"), "dst_port": r.get("dest_port")}
-            r |= {"signature": alert["signature"], "sensor": r.get("host"), "protocol": r.get("proto")}
-            r["severity"] = {1: "high", 2: "medium"}.get(alert["severity"], "low")
-            r["action"] = "denied" if alert.get("action") == "blocked" else "allowed"
-        kind = r.get("kind") or "ids"
-        action = r.get("action") or ("allowed" if kind == "ids" else "denied")
-        grade = GRADE_INDEX[kind, action, r.get("severity") or "low"]  # type: ignore[index]
-        port = int(r["dst_port"]) if r.get("dst_port") else None
-        names = [r.get(name) or None for name in ("protocol", "signature", "sensor", "zone")]
-        time = self._time(r["time"], at)
-        return Event(time, grade, r.get("src_ip"), r.get("dst_ip"), port, *names, int(r.get("count") or 1))  # type: ignore
+    def _read_native(self, records: Sequence[bytes], lines: Lines, batch: Batch) -> Lines:
+        decoded, taken, left = _decode_each(decode_native, records, lines)
+        if decoded:
+            native = self.recogniser.native
+            batch.add_columns(taken, native_columns(decoded), native, native.spelling)
+        return left
+
+
+def text_of(line: bytes | None) -> str:
+    """Raises `Unreadable`."""
+    if line is None:
+        raise Unreadable("the record's value is null", "empty")
+    if len(line) > LINE_LIMIT_BYTES:
+        raise Unreadable(f"the record is longer than the limit of {LINE_LIMIT_BYTES:,} bytes", "oversized")
+    # A stray byte in a URL must not hide an attack.
+    text = line.decode(errors="replace").strip(_PADDING)
+    if not text:
+        raise Unreadable("the record is empty", "empty")
+    return text
+
+
+def _within_limit(lines: Sequence[bytes | None]) -> Sequence[bytes]:
+    """The lines, with null and oversized ones emptied, so that no decoder takes them."""
+    try:
+        if np.fromiter(map(len, lines), np.int64, len(lines)).max(initial=0) <= LINE_LIMIT_BYTES:  # type: ignore[arg-type]
+            return lines  # type: ignore[return-value]
+    except TypeError:
+        pass
+    return [line if line and len(line) <= LINE_LIMIT_BYTES else b"" for line in lines]
+
+
+def _decode_each(
+    decode: Callable[[bytes], Decoded], records: Sequence[bytes], lines: Lines
+) -> tuple[list[Decoded], Lines, Lines]:
+    """What the decoder makes of the lines, which of them it took, and which it left."""
+    others = lines[:0]
+    if len(lines) < len(records) or records[len(records) // 2][:1] != b"{":
+        # Where a batch holds text, looking at each line first is cheaper than an error for each.
+        is_json = np.array([records[line].lstrip()[:1] == b"{" for line in lines.tolist()])
+        lines, others = lines[is_json], lines[~is_json]
+        records = [records[line] for line in lines.tolist()]
+    decoded: list[Decoded] = []
+    refused: list[int] = []
+    results = map(decode, records)
+    while True:
+        try:
+            decoded.extend(results)  # keeps what came before an error, and carries on after it
+            break
+        except (DecodeError, UnicodeDecodeError, RecursionError):
+            refused.append(len(decoded) + len(refused))
+    if not refused:
+        return decoded, lines, others
+    return decoded, np.delete(lines, refused), np.sort(np.concatenate([others, lines[refused]]))

@@ -1,0 +1,151 @@
+"""Gives a written time its zone, its year, and its pass through the hour that autumn repeats."""
+
+import re
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from zoneinfo import ZoneInfo
+
+from stream_app.read.stamps import Spelling, Written, about, is_compact, written
+from stream_app.read.values import Memo, Unreadable
+from stream_app.settings import Settings
+
+DAY_S = 86_400
+EARLIEST_REAL_TIME = 946_684_800  # 2000; earlier times come from clocks and files that were never set
+LATEST_TIME = 100_000_000_000  # the year 5138; greater numbers count in smaller units
+USUAL_SPELLING = Spelling()
+
+_LONGEST_STAMP = 80
+_FAST_CLOCK_S = 300
+_DISORDER_S = 120
+_EPOCH = re.compile(r"(\d{1,19})(?:[.,](\d+))?", re.ASCII)
+_SECONDS = re.compile(r"(?<!\d)\d\d?:\d\d(:([0-5]\d|60)(?:[.,](\d{1,6})\d*)?)(?![\d:])", re.ASCII)
+# Names with several meanings, such as CST and IST, are left to the sensor's own time zone.
+_OFFSET_HOURS = {
+    **dict.fromkeys(("Z", "UT", "UTC", "GMT", "WET"), 0),
+    "BST": 1,
+    "WEST": 1,
+    "CET": 1,
+    "CEST": 2,
+    "EET": 2,
+    "EEST": 3,
+    "MSK": 3,
+    "SGT": 8,
+    "HKT": 8,
+    "JST": 9,
+    "KST": 9,
+    "AEST": 10,
+    "AEDT": 11,
+    "NZST": 12,
+    "NZDT": 13,
+    "EDT": -4,
+    "EST": -5,
+    "CDT": -5,
+    "MDT": -6,
+    "MST": -7,
+    "PDT": -7,
+    "PST": -8,
+}
+
+
+def epoch_s(number: float) -> float:
+    """Seconds, milliseconds, microseconds and nanoseconds are told apart by their size."""
+    for per_second in (1, 10**3, 10**6, 10**9):
+        if 0 <= number < LATEST_TIME * per_second:
+            return number / per_second
+    raise Unreadable("is not a possible number of seconds since 1970", "time")
+
+
+class Clock:
+    """Reads each time by itself, helped only by when its record arrived."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._zone = settings.timezone
+        self._zones = {name.lower(): own.timezone for name, own in settings.sensors.items() if own.timezone}
+        self._minutes = Memo(_instants)
+
+    def time(
+        self, stamp: str, sensor: str | None, arrival: float, spelling: Spelling = USUAL_SPELLING
+    ) -> float:
+        """Epoch seconds. Raises `Unreadable`."""
+        try:
+            if len(stamp) > _LONGEST_STAMP:
+                raise Unreadable("is too long")
+            if spelling.time_format:
+                minute, seconds = stamp, 0.0
+            elif (absolute := _absolute(stamp)) is not None:
+                return absolute
+            elif found := _SECONDS.search(stamp):
+                minute = stamp[: found.start(1)] + stamp[found.end() :]
+                seconds = float(f"{found[2]}.{found[3] or 0}")
+            else:
+                minute, seconds = stamp, 0.0
+            zone = self._zones.get(sensor.lower(), self._zone) if sensor and self._zones else self._zone
+            first, second = self._minutes[minute, spelling, zone, arrival // DAY_S]
+        except Unreadable as problem:
+            raise about(stamp, problem) from None
+        if first == second:
+            return first + seconds
+        return self._choose(first + seconds, second + seconds, sensor, arrival)
+
+    def _choose(self, first: float, second: float, sensor: str | None, arrival: float) -> float:
+        return second if second <= arrival + _FAST_CLOCK_S else first
+
+
+class FileClock(Clock):
+    """A file's date says nothing about the repeated hour, but its order does: the time steps back."""
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        self.in_repeated_hour: Memo[str | None, float] = Memo(lambda _sensor: 0.0)
+        """Each sensor's last time that had two readings."""
+
+    def _choose(self, first: float, second: float, sensor: str | None, arrival: float) -> float:
+        stepped_back = _DISORDER_S < self.in_repeated_hour[sensor] - first < DAY_S
+        self.in_repeated_hour[sensor] = second if stepped_back else first
+        return second if stepped_back else first
+
+
+def _absolute(stamp: str) -> float | None:
+    """A time that needs no help: ISO 8601 with an offset, or a count from the epoch."""
+    if stamp[4:5] == "-" and stamp[13:14] == ":":
+        try:
+            moment = datetime.fromisoformat(stamp)
+        except ValueError:
+            return None
+        return moment.timestamp() if moment.tzinfo else None
+    if (found := _EPOCH.fullmatch(stamp)) and not is_compact(stamp):
+        return epoch_s(float(f"{found[1]}.{found[2] or 0}"))
+    return None
+
+
+def _instants(key: tuple[str, Spelling, str, float]) -> tuple[float, float]:
+    """The earlier and the later meaning of a stamp, which differ only in the repeated hour."""
+    stamp, spelling, zone_name, arrival_day = key
+    time, zone = written(stamp, spelling), ZoneInfo(zone_name)
+    try:
+        moment = time.moment if time.has_year else _in_latest_year(time.moment, arrival_day)
+        moment = moment.replace(tzinfo=moment.tzinfo or _named_zone(time._replace(moment=moment), zone))
+        first = moment.timestamp()
+        return first, max(first, moment.replace(fold=1).timestamp())
+    except (ValueError, OverflowError, OSError):
+        raise Unreadable("is out of range") from None
+
+
+def _in_latest_year(moment: datetime, arrival_day: float) -> datetime:
+    # Local time runs ahead of UTC in the east, and so may a sensor's clock.
+    limit = datetime.fromtimestamp((arrival_day + 2) * DAY_S, UTC).replace(tzinfo=moment.tzinfo)
+    for year in range(limit.year, limit.year - 9, -1):
+        try:
+            if (dated := moment.replace(year=year)) <= limit:
+                return dated
+        except ValueError:  # 29 February
+            continue
+    raise ValueError(moment)
+
+
+def _named_zone(time: Written, own: ZoneInfo) -> tzinfo:
+    for fold in (0, 1):
+        local = time.moment.replace(tzinfo=own, fold=fold)
+        if local.tzname() == time.zone_name:
+            return timezone(local.utcoffset() or timedelta())
+    hours = _OFFSET_HOURS.get(time.zone_name)
+    return own if hours is None else timezone(timedelta(hours=hours))

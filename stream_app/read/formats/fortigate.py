@@ -1,0 +1,73 @@
+"""FortiGate's `key=value` logs."""
+
+import re
+
+from stream_app.read.event import Action, Event, Severity
+from stream_app.read.grades import SEVERITY_WORDS, VERDICTS, decision, detection
+from stream_app.read.origin import Origin
+from stream_app.read.values import Unreadable
+
+NAME = "fortigate"
+START = r'(?:\w{1,20}= ?(?:"[^"]{0,80}"|[^ ,"]{0,80})[ ,]){0,10}?log_?id="?\d'
+
+_KEYS = (
+    "date|time|eventtime|tz|devname|devid|logid|type|subtype|srcip|src|dstip|dst|dstport|dst_port|proto"
+    "|action|status|utmaction|severity|crlevel|attack|virus|policyname|count"
+)
+_PAIR = re.compile(rf" ({_KEYS})=([^ ]*)")
+_DETECTIONS = {"ips", "anomaly", "virus", "waf", "signature"}
+_INTERIM_STATISTICS = "000020"  # of a long session, which is logged again when it ends
+
+
+def _fields(text: str) -> dict[str, str]:
+    """Spaces inside quotes are hidden first, so that a URL or a user agent cannot pose as a field."""
+    parts = text.replace("\\\\", "/").replace('\\"', "'").split('"')
+    if " " not in parts[0].partition("log")[0][-2:]:  # the CSV form
+        parts[::2] = [part.replace(",", " ") for part in parts[::2]]
+    if len(parts) > 1:
+        parts[1::2] = '"'.join(parts[1::2]).replace(" ", "\0").split('"')
+    return dict(_PAIR.findall(" " + "".join(parts)))
+
+
+def read(text: str, origin: Origin) -> Event | None:
+    fields = _fields(text)
+    get = fields.get
+    log_type, word = get("type"), get("action") or get("status")
+    if log_type is None:
+        raise Unreadable("the FortiGate log has no type; is it cut short?")
+    if log_type == "event" or get("logid", "").endswith(_INTERIM_STATISTICS):
+        return None
+    action: Action | None = "denied" if word == "clear_session" else VERDICTS[word]
+    if log_type == "traffic":
+        if not word:
+            raise Unreadable("the FortiGate traffic log has no action; is it cut short?")
+        # Every way in which a session ends, such as `close` or `timeout`, means that the policy accepted it.
+        grade = decision("denied" if "denied" in (action, VERDICTS[get("utmaction")]) else "allowed")
+    elif log_type in _DETECTIONS or get("subtype") in _DETECTIONS:
+        grade = detection(_severity(get("severity") or get("crlevel")), action)
+    elif action:
+        grade = decision(action)
+    else:
+        return None
+    signature, sensor = get("attack") or get("virus") or get("policyname"), get("devname") or get("devid")
+    return origin.event(
+        grade,
+        get("srcip") or get("src"),
+        get("dstip") or get("dst"),
+        get("dstport") or get("dst_port"),
+        get("proto"),
+        signature and signature.replace("\0", " "),
+        stamp=_stamp(fields),
+        sensor=sensor and sensor.replace("\0", " "),
+        count=get("count"),
+    )
+
+
+def _severity(word: str | None) -> Severity:
+    return SEVERITY_WORDS.get(word or "", "medium")
+
+
+def _stamp(fields: dict[str, str]) -> str | None:
+    if "date" in fields and "time" in fields and ("tz" in fields or "eventtime" not in fields):
+        return f"{fields['date']}T{fields['time']}{fields.get('tz', '')}"
+    return fields.get("eventtime")

@@ -1,0 +1,132 @@
+"""Turns the values that logs hold into the clean types of an event."""
+
+import re
+from collections.abc import Callable, Hashable
+from socket import AF_INET6, inet_ntop, inet_pton
+from typing import Any, TypeVar
+
+LINE_LIMIT_BYTES = 256 * 1024
+COUNT_LIMIT = 1_000_000_000
+ABSENT = frozenset({"", "-", "NA", "N/A", "n/a", "#N/A", "null", "NULL", "None", "nan", "NaN", "(empty)"})
+WITH_PORTS = frozenset({"tcp", "udp", "sctp"})
+
+_MEMO_LIMIT = 70_000  # every port fits
+_LONGEST_REMEMBERED = 300
+_WHOLE = re.compile(r"(\d{1,12})(?:[.,]00?)?|(?!\d+\.000$)(\d{1,3}(?:[,.' \xa0\u202f]\d{3}){1,3})", re.ASCII)
+_PROTOCOL_NAMES = {
+    "1": "icmp",
+    "2": "igmp",
+    "6": "tcp",
+    "17": "udp",
+    "47": "gre",
+    "50": "esp",
+    "51": "ah",
+    "58": "ipv6-icmp",
+    "132": "sctp",
+    "icmp6": "ipv6-icmp",
+    "icmpv6": "ipv6-icmp",
+}
+
+Key = TypeVar("Key", bound=Hashable)
+Value = TypeVar("Value")
+Record = dict[str, Any]
+
+
+class Unreadable(Exception):
+    """A line cannot be counted; the message is the reason that the user sees."""
+
+    def __init__(self, reason: str, cause: str = "malformed") -> None:
+        super().__init__(reason)
+        self.cause = cause
+
+
+class Memo(dict[Key, Value]):
+    """A function's answers in bounded memory. Unlike `lru_cache`, a hit costs one plain dict lookup."""
+
+    def __init__(self, compute: Callable[[Key], Value]) -> None:
+        self._compute = compute
+
+    def __missing__(self, key: Key) -> Value:
+        value = self._compute(key)
+        if len(self) >= _MEMO_LIMIT:
+            self.clear()
+        if not isinstance(key, str) or len(key) <= _LONGEST_REMEMBERED:
+            self[key] = value
+        return value
+
+
+def quoted(value: object) -> str:
+    """Log text for a message: short, and with control characters escaped."""
+    text = str(value)
+    return repr(text if len(text) <= 60 else text[:60] + "...")
+
+
+def nested(record: Record, path: str) -> Any:
+    """The value at a dotted path, whether the record nests its keys, dots them or does both."""
+    if path in record:
+        return record[path]
+    head, dot, rest = path.partition(".")
+    while dot:
+        inner = record.get(head)
+        if type(inner) is dict and (found := nested(inner, rest)) is not None:
+            return found
+        step, dot, rest = rest.partition(".")
+        head = f"{head}.{step}"
+    return None
+
+
+def text_at(record: Record, *paths: str) -> str | None:
+    """The first text or number at one of the paths; a list stands for its first item."""
+    for path in paths:
+        value = nested(record, path) if "." in path else record.get(path)
+        if value is None:
+            continue
+        if type(value) is list and value:
+            value = value[0]
+        if type(value) in (str, int, float) and (text := str(value).strip()):
+            return text
+    return None
+
+
+def ipv6(text: str) -> str | None:
+    """The one short spelling of an IPv6 address (RFC 5952), if the text is one."""
+    try:
+        return inet_ntop(AF_INET6, inet_pton(AF_INET6, text))
+    except (OSError, ValueError):
+        return None
+
+
+def address(text: str | None) -> str | None:
+    """An address in one spelling. Other text is kept, since firewalls can log a host's name."""
+    if text is None or text in ABSENT:
+        return None
+    return (ipv6(text) or text) if ":" in text else text
+
+
+def whole_number(name: str, value: str | int, least: int, most: int) -> int:
+    """Also reads what spreadsheets make of one, such as `443.0` and `1,200`."""
+    found = _WHOLE.fullmatch(str(value))
+    number = int(found[1] or re.sub(r"\D", "", found[2])) if found else -1
+    if not least <= number <= most:
+        raise Unreadable(f"the {name} {quoted(value)} is not a whole number from {least} to {most:,}")
+    return number
+
+
+def _port(value: str | int | None) -> int | None:
+    return None if value is None or value in ABSENT else whole_number("port", value, 0, 65535)
+
+
+def _count(value: str | int | None) -> int:
+    return 1 if value is None or value in ABSENT else whole_number("count", value, 1, COUNT_LIMIT)
+
+
+def _protocol(value: str | None) -> str | None:
+    if value is None or value in ABSENT:
+        return None
+    name = value.lower().lstrip("0") or "0"
+    return _PROTOCOL_NAMES.get(name, name)
+
+
+PORTS = Memo(_port)
+COUNTS = Memo(_count)
+PROTOCOLS = Memo(_protocol)
