@@ -1,17 +1,17 @@
 """Counts batches of events into window totals."""
 
-from collections import Counter
-from collections.abc import Sequence
-from itertools import pairwise
-from typing import Any
+from collections import defaultdict
+from itertools import count
 
 import numpy as np
 from numpy.typing import NDArray
 
+from stream_app.fold.keys import KeyCounts
 from stream_app.fold.placement import IGNORED_TIER, Placer
 from stream_app.fold.totals import (
     ALL_ZONES,
     CONTRIBUTOR_LIMIT,
+    CONTRIBUTOR_LISTS,
     TIERS,
     UNNAMED_SENSOR,
     SensorTotals,
@@ -28,9 +28,8 @@ from stream_app.times import iso
 EARLIEST_TIME = 946_684_800  # 2000-01-01
 FUTURE_LIMIT_S = 3600
 NAME_LIMIT = 256
-_HAS_CONTRIBUTORS = [not is_ordinary(grade) for grade, _ in TIERS]
-# dict.update would replace counts; Counter's adds them in C, and works on any dict.
-_count_into: Any = Counter.update
+_HAS_CONTRIBUTORS = np.array([*(not is_ordinary(grade) for grade, _ in TIERS), False])
+_UNSETTLED_BYTES = 24 * 2**20
 
 
 def sensor_name(name: str | None) -> str:
@@ -60,8 +59,13 @@ class Tally:
     def __init__(self, placer: Placer, window_s: int) -> None:
         self._placer, self._window_s = placer, window_s
         self._windows: dict[int, WindowTotals] = {}
-        self.cells = 0
-        """How many zone-window tiers are held, as a measure of memory."""
+        self._settled_cells = 0
+        self._start_counting()
+
+    @property
+    def cells(self) -> int:
+        """How many tiers of zones and windows are held, as a measure of memory."""
+        return self._settled_cells + len(self._cells)
 
     def add(self, events: Events, keep: NDArray[np.bool_]) -> int:
         """Count the events marked in `keep`; return how many of them an ignore rule matched."""
@@ -69,97 +73,88 @@ class Tally:
         if not len(rows):
             return 0
         zone, zone_names, tier = self._placer.place(events)
-        window = (events.time[rows] // self._window_s).astype(np.int64)
-        cell = ((window - window.min()) * len(zone_names) + zone[rows]) * (IGNORED_TIER + 1) + tier[rows]
-        # Narrow keys get numpy's radix sort.
-        order = np.argsort(cell.astype(np.min_scalar_type(cell.max())), kind="stable")
-        rows, cell = rows[order], cell[order]
-        starts = np.flatnonzero(np.diff(cell, prepend=-1))
-        counts = events.count[rows]
-        weights = None if (counts == 1).all() else counts.tolist()
-        sensors = _gather(events.sensor, rows)
-        columns = [
-            _gather(c, rows) for c in (events.src_ip, events.dst_ip, events.dst_port, events.signature)
-        ]
-        for (start, end), number, zone_index, tier_index, total in zip(
-            pairwise([*starts.tolist(), len(rows)]),
-            window[order[starts]].tolist(),
-            zone[rows[starts]].tolist(),
-            tier[rows[starts]].tolist(),
-            np.add.reduceat(counts, starts).tolist(),
-            strict=True,
-        ):
-            own_weights = weights and weights[start:end]
-            totals = self._zone(number, zone_names[zone_index])
-            heard: dict[str | None, int] = {}
-            _count(heard, sensors[start:end], own_weights)
-            self._add_sensors(number, zone_names[zone_index], heard)
-            if tier_index == IGNORED_TIER:
-                totals.ignored += total
-                continue
-            if tier_index not in totals.tiers:
-                totals.tiers[tier_index] = TierTotals()
-                self.cells += 1
-            into = totals.tiers[tier_index]
-            into.events += total
-            if _HAS_CONTRIBUTORS[tier_index]:
-                for counter, column in zip(_counters(into), columns, strict=True):
-                    _count(counter, column[start:end], own_weights)
-                into.trim(above=16 * CONTRIBUTOR_LIMIT)
-        return int(counts[tier[rows] == IGNORED_TIER].sum())
+        tier, counts = tier[rows], events.count[rows]
+        window = np.floor(events.time[rows] / self._window_s).astype(np.int64)
+        cells = self._cell_numbers(window, zone[rows], zone_names, tier)
+        self._sensors.add(events.sensor, rows, cells, counts)
+        ignored = int(counts[tier == IGNORED_TIER].sum())
+        if not (matters := _HAS_CONTRIBUTORS[tier]).all():
+            rows, cells, counts = rows[matters], cells[matters], counts[matters]
+        if len(rows):
+            columns = events.src_ip, events.dst_ip, events.dst_port, events.signature
+            for contributors, column in zip(self._contributors, columns, strict=True):
+                contributors.add(column, rows, cells, counts)
+        if self._sensors.bytes + sum(keys.bytes for keys in self._contributors) > _UNSETTLED_BYTES:
+            self._settle()
+        return ignored
 
     def drain(self) -> dict[int, WindowTotals]:
         """Hand over the totals by window, and start again from nothing."""
-        windows, self._windows, self.cells = self._windows, {}, 0
+        self._settle()
+        windows, self._windows, self._settled_cells = self._windows, {}, 0
         for totals in windows.values():
-            whole = ZoneTotals()
+            if self._placer.publishes_all:
+                whole = ZoneTotals()
+                for zone in totals.zones.values():
+                    whole.merge(zone)
+                totals.zones[ALL_ZONES] = whole
             for zone in totals.zones.values():
                 for tier in zone.tiers.values():
-                    _tidy(tier)
-                if self._placer.publishes_all:
-                    whole.merge(zone)
-            if self._placer.publishes_all:
-                totals.zones[ALL_ZONES] = whole
+                    tier.trim()
         return windows
 
-    def _zone(self, window: int, name: str) -> ZoneTotals:
-        if window not in self._windows:
-            self._windows[window] = WindowTotals()
-        zones = self._windows[window].zones
-        if name not in zones:
-            zones[name] = ZoneTotals()
-        return zones[name]
+    def _start_counting(self) -> None:
+        self._cells: defaultdict[tuple[int, str, int], int] = defaultdict(count().__next__)
+        self._sensors, self._contributors = KeyCounts(), [KeyCounts() for _ in CONTRIBUTOR_LISTS]
 
-    def _add_sensors(self, window: int, zone: str, heard: dict[str | None, int]) -> None:
-        totals = self._windows[window]
-        for raw_name, count in heard.items():
-            name = bounded_sensor(totals.sensors, sensor_name(raw_name))
-            add_counts(totals.zones[zone].sensors, [(name, count)])
-            totals.sensors.setdefault(name, SensorTotals(zone=zone)).merge(SensorTotals(count, zone))
+    def _cell_numbers(
+        self,
+        window: NDArray[np.int64],
+        zone: NDArray[np.int64],
+        zone_names: list[str],
+        tier: NDArray[np.int64],
+    ) -> NDArray[np.int64]:
+        key = ((window - window.min()) * len(zone_names) + zone) * (IGNORED_TIER + 1) + tier
+        # Narrow keys get numpy's radix sort.
+        _, first, which = np.unique(
+            key.astype(np.min_scalar_type(key.max())), return_index=True, return_inverse=True
+        )
+        names = map(zone_names.__getitem__, zone[first].tolist())
+        cells = zip(window[first].tolist(), names, tier[first].tolist(), strict=True)
+        return np.fromiter(map(self._cells.__getitem__, cells), np.int64, len(first))[which]
+
+    def _settle(self) -> None:
+        """Turn the arrays into totals, which keep only the most frequent contributors."""
+        tiers = [TierTotals() for _ in self._cells]
+        for name, contributors in zip(CONTRIBUTOR_LISTS, self._contributors, strict=True):
+            for cell, counts, is_cut in contributors.by_cell(CONTRIBUTOR_LIMIT + 1):  # one may be None
+                counts.pop(None, None)
+                setattr(tiers[cell], name, counts if name == "ports" else _shortened(counts))
+                tiers[cell].approximate |= is_cut
+        for place, tier, (_, heard, _) in zip(self._cells, tiers, self._sensors.by_cell(), strict=True):
+            self._settle_cell(*place, tier, heard)
+        self._start_counting()
+
+    def _settle_cell(
+        self, window: int, name: str, index: int, tier: TierTotals, heard: dict[str | None, int]
+    ) -> None:
+        totals = self._windows.setdefault(window, WindowTotals())
+        zone = totals.zones.setdefault(name, ZoneTotals())
+        for raw_name, events in heard.items():
+            sensor = bounded_sensor(totals.sensors, sensor_name(raw_name))
+            zone.sensors[sensor] = zone.sensors.get(sensor, 0) + events
+            totals.sensors.setdefault(sensor, SensorTotals(zone=name)).merge(SensorTotals(events, name))
+            tier.events += events
+        if index == IGNORED_TIER:
+            zone.ignored += tier.events
+        elif zone.tiers.setdefault(index, tier) is tier:
+            self._settled_cells += 1
+        else:
+            zone.tiers[index].merge(tier)
 
 
-def _gather(column: Sequence[Any], rows: NDArray[np.intp]) -> list[Any]:
-    gathered: list[Any] = np.fromiter(column, object, len(column))[rows].tolist()
-    return gathered
-
-
-def _count(into: dict[Any, int], keys: list[Any], weights: list[int] | None) -> None:
-    if weights:
-        add_counts(into, zip(keys, weights, strict=True))
-    else:
-        _count_into(into, keys)
-
-
-def _counters(tier: TierTotals) -> tuple[dict[Any, int], ...]:
-    return tier.sources, tier.targets, tier.ports, tier.signatures
-
-
-def _tidy(tier: TierTotals) -> None:
-    """Absent and overlong keys are dealt with here, once for each key rather than for each event."""
-    for counter in _counters(tier):
-        counter.pop(None, None)
-    tier.trim()
-    for counter in (tier.sources, tier.targets, tier.signatures):
-        if max(map(len, counter), default=0) > NAME_LIMIT:
-            long = [key for key in counter if len(key) > NAME_LIMIT]
-            add_counts(counter, [(key[:NAME_LIMIT], counter.pop(key)) for key in long])
+def _shortened(counts: dict[str, int]) -> dict[str, int]:
+    if max(map(len, counts), default=0) > NAME_LIMIT:
+        long = [key for key in counts if len(key) > NAME_LIMIT]
+        add_counts(counts, [(key[:NAME_LIMIT], counts.pop(key)) for key in long])
+    return counts

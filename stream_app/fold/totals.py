@@ -1,18 +1,19 @@
 """The totals of a window. They merge exactly and in any order, up to `CONTRIBUTOR_LIMIT` distinct keys."""
 
 from collections.abc import Iterable
-from heapq import nlargest
 from operator import itemgetter
 from typing import TypeVar, get_args
 
 from msgspec import Struct
 
 from stream_app.read.event import GRADES, Grade
+from stream_app.settings import zones as zone_settings
 from stream_app.settings.zones import Importance
 
-ALL_ZONES = "all"
+ALL_ZONES = zone_settings.ALL_ZONES
 DEFAULT_ZONE = "default"
 CONTRIBUTOR_LIMIT = 256
+CONTRIBUTOR_LISTS = ("sources", "targets", "ports", "signatures")
 SENSOR_LIMIT = 1000
 UNNAMED_SENSOR = "unnamed"
 OTHER_SENSORS = "other"
@@ -49,14 +50,14 @@ class TierTotals(Struct, array_like=True):
         add_counts(self.targets, other.targets.items())
         add_counts(self.ports, other.ports.items())
         add_counts(self.signatures, other.signatures.items())
-        self.trim(above=4 * CONTRIBUTOR_LIMIT)
+        self.trim(above=8 * CONTRIBUTOR_LIMIT)
 
     def trim(self, above: int = CONTRIBUTOR_LIMIT) -> None:
         """Keep only the most frequent keys of each list that has grown past `above`."""
-        for name in ("sources", "targets", "ports", "signatures"):
+        for name in CONTRIBUTOR_LISTS:
             counts = getattr(self, name)
             if len(counts) > above:
-                setattr(self, name, dict(nlargest(CONTRIBUTOR_LIMIT, counts.items(), key=itemgetter(1))))
+                setattr(self, name, dict(sorted(counts.items(), key=itemgetter(1))[-CONTRIBUTOR_LIMIT:]))
                 self.approximate = True
 
 

@@ -2,6 +2,8 @@
 
 import os
 import tomllib
+from collections.abc import Iterator
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +11,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from stream_app.errors import UserError
+from stream_app.settings.base import Section
 from stream_app.settings.root import Settings
 
 DEFAULT_FILE = Path("sitcast.toml")
@@ -55,6 +58,21 @@ def _override(table: dict[str, Any], keys: list[str], text: str) -> None:
 
 def _explain(problem: ErrorDetails) -> str:
     key = ".".join(map(str, problem["loc"]))
-    if problem["type"] == "extra_forbidden":
-        return f"{key}: unknown key; see docs/settings.md (in a variable, __ separates section and key)"
-    return f"{key}: {problem['msg'].removeprefix('Value error, ')}"
+    if problem["type"] != "extra_forbidden":
+        return f"{key}: {problem['msg'].removeprefix('Value error, ')}"
+    nearest = get_close_matches(key, list(_keys(Settings)), n=1, cutoff=0.8)
+    if nearest and _variable(key) in os.environ:
+        return f"{_variable(key)}: unknown variable; did you mean {_variable(nearest[0])}?"
+    return f"{key}: unknown key; " + (f"did you mean {nearest[0]}?" if nearest else "see docs/settings.md")
+
+
+def _variable(key: str) -> str:
+    return PREFIX + key.replace(".", "__").upper()
+
+
+def _keys(section: type[Section], prefix: str = "") -> Iterator[str]:
+    for name, field in section.model_fields.items():
+        key = prefix + (field.alias or name)
+        yield key
+        if isinstance(field.annotation, type) and issubclass(field.annotation, Section):
+            yield from _keys(field.annotation, f"{key}.")

@@ -1,8 +1,8 @@
 """All settings of a deployment."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from stream_app.settings.alerts import AlertSettings
 from stream_app.settings.base import KafkaName, Seconds, Section, TimeZoneName
@@ -12,7 +12,14 @@ from stream_app.settings.kafka import KafkaSettings, TopicSettings
 from stream_app.settings.model import ModelSettings
 from stream_app.settings.sinks import SinkSettings
 from stream_app.settings.worker import WorkerSettings
-from stream_app.settings.zones import AssetSettings, IgnoreRule, SeverityOverride, ZoneName, ZoneSettings
+from stream_app.settings.zones import (
+    AssetSettings,
+    IgnoreRule,
+    SeverityOverride,
+    ZoneName,
+    ZoneSettings,
+    unambiguous,
+)
 
 
 class Settings(Section):
@@ -31,7 +38,7 @@ class Settings(Section):
     worker: WorkerSettings = Field(default_factory=WorkerSettings)
     sensors: dict[str, SensorSettings] = {}
     layouts: dict[str, LayoutSettings] = {}
-    zones: dict[ZoneName, ZoneSettings] = {}
+    zones: Annotated[dict[ZoneName, ZoneSettings], AfterValidator(unambiguous)] = {}
     assets: list[AssetSettings] = []
     overrides: list[SeverityOverride] = []
     ignore: list[IgnoreRule] = []

@@ -1,27 +1,41 @@
 """Where events count, and how much."""
 
 from datetime import date, datetime
+from ipaddress import IPv4Network, IPv6Network, ip_network
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, IPvAnyNetwork, model_validator
+from pydantic import Field, PlainValidator, model_validator
 
 from stream_app.settings.base import Listed, Section
 
 Importance = Literal["low", "normal", "high", "critical"]
+ALL_ZONES = "all"
 ZONE_NAME_LIMIT = 128
 ZoneName = Annotated[str, Field(pattern=r"^[^\x00-\x1f]+$", max_length=ZONE_NAME_LIMIT)]
+Network = Annotated[IPv4Network | IPv6Network, PlainValidator(lambda text: ip_network(str(text)))]
 
 
 class ZoneSettings(Section):
-    networks: Listed[IPvAnyNetwork] = []
+    networks: Listed[Network] = []
     sensors: Listed[str] = []
     threshold: float | None = None
     alerts: bool | None = None
     """Whether the zone raises alerts; by default every zone but `all` does."""
 
 
+def unambiguous(zones: dict[str, ZoneSettings]) -> dict[str, ZoneSettings]:
+    owners: dict[object, str] = {}
+    for name, zone in zones.items():
+        for member in (*zone.networks, *map(str.lower, zone.sensors)):
+            if name == ALL_ZONES:
+                raise ValueError(f'"{ALL_ZONES}" is the sum of the other zones; give this one another name')
+            if owners.setdefault(member, name) != name:
+                raise ValueError(f"{member} is in both {owners[member]} and {name}; keep it in one")
+    return zones
+
+
 class AssetSettings(Section):
-    networks: Listed[IPvAnyNetwork] = Field(min_length=1)
+    networks: Listed[Network] = Field(min_length=1)
     importance: Importance
 
 
@@ -33,8 +47,8 @@ class SeverityOverride(Section):
 class IgnoreRule(Section):
     """Matches the events that meet all of its conditions."""
 
-    src_ip: Listed[IPvAnyNetwork] = []
-    dst_ip: Listed[IPvAnyNetwork] = []
+    src_ip: Listed[Network] = []
+    dst_ip: Listed[Network] = []
     dst_port: Listed[int] = []
     signature: str | None = None
     sensor: str | None = None

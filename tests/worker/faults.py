@@ -20,7 +20,7 @@ from aiokafka.admin import NewPartitions
 from stream_app.kafka.client import admin
 from stream_app.local.broker import Broker
 from stream_app.worker.faust_app import SESSION_TIMEOUT_S
-from tests.support import Deployment, wait_until
+from tests.support import Deployment
 from tests.support.deployment import finish
 from tests.worker.live import forecasts_through, seconds, start_worker
 from tests.worker.load import SKEWS_S, ZONES, Load
