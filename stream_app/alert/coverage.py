@@ -9,8 +9,6 @@ from stream_app.alert.rhythm import Rhythm
 from stream_app.alert.window import DAY_S, Window, fingerprint
 
 SENSORS_KEPT = 8
-_GONE_AFTER_S = DAY_S
-_GONE_AFTER_WINDOWS = 12
 
 
 class Coverage(Struct):
@@ -20,24 +18,34 @@ class Coverage(Struct):
 
     def is_missing(self, window: Window, own: Collection[str], anywhere: Container[int]) -> bool:
         """Note the sensors heard in this zone and `anywhere`; true if nothing shows that it was watched."""
-        steady_heard = steady_silent = False
-        gone_after = window.count(_GONE_AFTER_S, _GONE_AFTER_WINDOWS)
+        watched = bool(own)
         for key, rhythm in self.rhythms.items():
             if key in anywhere:
                 rhythm.hear(window)
-                steady_heard = steady_heard or rhythm.steady
-            elif not own and rhythm.steady and rhythm.silence(window) <= gone_after:
-                steady_silent = steady_silent or rhythm.silence(window) > rhythm.usual_gap(window)
-        if newcomers := {fingerprint(name) for name in own}.difference(self.rhythms):
-            self._adopt(newcomers, window, gone_after)
-        return steady_silent and not steady_heard
+                watched = watched or rhythm.steady
+        if newcomers := set(map(fingerprint, own)).difference(self.rhythms):
+            self._adopt(newcomers, window)
+        return not watched and any(_is_awaited(rhythm, window) for rhythm in self.rhythms.values())
 
-    def _adopt(self, newcomers: set[int], window: Window, gone_after: int) -> None:
+    def has_blind_spot(self, window: Window) -> bool:
+        """Whether an established sensor is silent, even if others are not."""
+        return any(rhythm.established and _is_awaited(rhythm, window) for rhythm in self.rhythms.values())
+
+    def _adopt(self, newcomers: set[int], window: Window) -> None:
         if len(self.rhythms) + len(newcomers) > SENSORS_KEPT:
             self.rhythms = {
                 key: rhythm
                 for key, rhythm in self.rhythms.items()
-                if rhythm.silence(window) <= (gone_after if rhythm.steady else 0)
+                if rhythm.silence(window) <= (_patience(window) if rhythm.steady else 0)
             }
         for key in nsmallest(SENSORS_KEPT - len(self.rhythms), newcomers):
             self.rhythms[key] = Rhythm(window.number)
+
+
+def _patience(window: Window) -> int:
+    """After so many silent windows a sensor counts as gone for good."""
+    return window.count(DAY_S, at_least=12)
+
+
+def _is_awaited(rhythm: Rhythm, window: Window) -> bool:
+    return rhythm.steady and rhythm.usual_gap(window) < rhythm.silence(window) <= _patience(window)

@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from stream_app.alert.window import DAY_S, Window
 
-_WINDOWS_TO_JUDGE = 12
+_WINDOWS_TO_JUDGE = 24
 _MEMORY_WINDOWS = 288
 _STEADY_BREAK_RATE = 0.03
 _GAPS_KEPT = 3
@@ -34,6 +34,11 @@ class Rhythm(Struct, array_like=True):
     @property
     def steady(self) -> bool:
         return self.windows >= _WINDOWS_TO_JUDGE and self.break_rate <= _STEADY_BREAK_RATE
+
+    @property
+    def established(self) -> bool:
+        """Steady for too long to have been reporting just one attack."""
+        return self.steady and self.windows >= _MEMORY_WINDOWS
 
     def silence(self, window: Window) -> int:
         """Windows without an event, up to and including this one."""

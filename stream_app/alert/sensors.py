@@ -1,6 +1,6 @@
 """Sensor health: steady sensors that have stopped, and clocks that are wrong."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
@@ -17,7 +17,7 @@ from stream_app.times import duration_text, iso
 
 RETIRE_AFTER_S = 30 * DAY_S
 # The state of all sensors is one Kafka record.
-_NAME_BYTES_LIMIT = 256_000
+_NAME_BYTES_LIMIT = 100_000
 _SILENT_AFTER_S = 120
 _USUAL_GAPS_TO_SILENCE = 1.5
 _FULL_FLOW_EVENTS = 50
@@ -70,18 +70,23 @@ class SensorHealth(Struct):
         return records
 
     def _adopt(self, names: list[str], heard: Mapping[str, SensorTotals], window: Window) -> None:
-        if len(self.sensors) + len(names) > SENSOR_LIMIT // 4:
+        everyone = [*self.sensors, *names]
+        if len(everyone) > SENSOR_LIMIT or _size(everyone) > _NAME_BYTES_LIMIT:
             # Names that come and go must not crowd out the sensors that are worth watching.
             self.sensors = {
                 name: sensor
                 for name, sensor in self.sensors.items()
-                if name in heard or sensor.rhythm.windows > 1 or sensor.clock
+                if name in heard or sensor.rhythm.steady or sensor.clock
             }
-        name_bytes = sum(len(f"{name}{sensor.zone}".encode()) for name, sensor in self.sensors.items())
+        room = _NAME_BYTES_LIMIT - _size(self.sensors)
         for name in names[: SENSOR_LIMIT - len(self.sensors)]:
-            name_bytes += len(f"{name}{heard[name].zone}".encode())
-            if name_bytes <= _NAME_BYTES_LIMIT:
+            room -= _size([name])
+            if room >= 0:
                 self.sensors[name] = Sensor(heard[name].zone, Rhythm(window.number - 1, windows=0))
+
+
+def _size(names: Iterable[str]) -> int:
+    return len("".join(names).encode(errors="replace"))
 
 
 def _is_silent(sensor: Sensor, settings: Settings, window: Window) -> bool:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from msgspec import Struct, field
 
 from stream_app.alert import explain
+from stream_app.alert.coverage import Coverage
 from stream_app.alert.incident import Finding, Incident, Reporter
 from stream_app.alert.novelty import NO_NEWS, News, Novelty
 from stream_app.alert.outlook import Outlook, outlook
@@ -38,6 +39,7 @@ class Evidence(NamedTuple):
     forecast: Forecast
     values: Sequence[float | None]
     """The latest situation values, this window's last."""
+    coverage: Coverage
     tiers: Mapping[int, TierTotals] | None
     """None for a ready-made series, which has no events."""
 
@@ -151,7 +153,7 @@ class Threats(Struct):
             summary = f"{record.zone} is at {explain.number(record.situation)}, still close to its threshold."
             self.incident = reporter.report(incident, Finding(incident.kind, incident.severity, summary))
             return
-        incident.calm += 1
+        incident.calm += not seen.coverage.has_blind_spot(seen.window)
         if incident.calm >= alerts.resolve_after:
             reporter.resolve(
                 incident, explain.calm_sentence(record, incident.calm * settings.window_s, self.peak)

@@ -174,7 +174,7 @@ class Engine:
             zone.window = now.number
             if assessed and self._alerts.get(record.zone, True):
                 tiers = None if totals is None else totals.get(record.zone, _NO_EVENTS).tiers
-                seen = Evidence(now, record, forecast, zone.values, tiers)
+                seen = Evidence(now, record, forecast, zone.values, zone.coverage, tiers)
                 closed.alerts.extend(zone.threats.judge(self._settings, seen))
             elif assessed:
                 self._end_incident(record.zone, now, closed, "no longer raises alerts")

@@ -6,7 +6,6 @@ So a graver or an extra event never lowers the value, and small events cannot ad
 
 from bisect import bisect_right
 from collections.abc import Mapping
-from heapq import nsmallest
 from math import expm1, log1p, tanh
 from typing import Any, NamedTuple, get_args
 
@@ -93,12 +92,15 @@ def contributors(tiers: Mapping[int, TierTotals], situation: Situation) -> Contr
 
 
 def _top(counters: list[tuple[dict[Any, int], float]]) -> list[Contributor]:
-    # Shares are negated, so that one ascending sort puts the greatest first and breaks ties by key.
-    negated: dict[Any, float] = {}
-    events: dict[Any, int] = {}
+    shares: dict[Any, float] = {}
     for counts, share in counters:
         for key, count in counts.items():
-            negated[key] = negated.get(key, 0.0) - count * share
-            events[key] = events.get(key, 0) + count
-    top = nsmallest(TOP_CONTRIBUTORS, list(zip(negated.values(), negated, strict=True)))
-    return [Contributor(str(key), events[key], int(0.5 - share * 1e4) / 1e4) for share, key in top]
+            shares[key] = shares.get(key, 0.0) + count * share
+    top = []
+    # The second sort is stable, so equal shares stay in the order of their keys.
+    for key in sorted(sorted(shares), key=shares.__getitem__, reverse=True)[:TOP_CONTRIBUTORS]:
+        events = 0
+        for counts, _ in counters:
+            events += counts.get(key, 0)
+        top.append(Contributor(str(key), events, int(shares[key] * 1e4 + 0.5) / 1e4))
+    return top

@@ -1,10 +1,10 @@
 from stream_app.fold.totals import SensorTotals, ZoneTotals
-from tests.engine.bench import ATTACK, CALM, DAY, Bench, events, story
+from tests.engine.bench import ATTACK, CALM, DAY, Bench, events, story, together
 
 
 def steady():
     bench = Bench()
-    bench.close(CALM, times=20)
+    bench.close(CALM, times=30)
     return bench
 
 
@@ -12,8 +12,8 @@ def test_an_outage_is_not_learned_and_resolves_nothing():
     bench = steady()
     bench.close(ATTACK)
     assert not bench.close({}, times=50)
-    assert all(record.missing for record in bench.forecasts[21:])
-    assert {seen.value for seen in bench.forecaster.seen[21:]} == {None}
+    assert all(record.missing for record in bench.forecasts[31:])
+    assert {seen.value for seen in bench.forecaster.seen[31:]} == {None}
     assert story(bench.close(CALM, times=6)) == [("resolved", "threshold")]
 
 
@@ -34,6 +34,20 @@ def test_a_zone_with_other_events_is_still_assessed():
     assert story(steady().close(events(200, "high", sensor="ids-2"))) == [("open", "threshold")]
 
 
+def test_an_incident_stays_open_while_an_established_sensor_is_silent():
+    bench, packets = Bench(), events(50, kind="firewall", action="denied", sensor="fw")
+    bench.close(together(CALM, packets), times=DAY)
+    bench.close(together(ATTACK, packets))
+    assert not bench.close(packets, times=50)
+    assert story(bench.close(together(CALM, packets), times=6)) == [("resolved", "threshold")]
+
+
+def test_a_sensor_that_only_reported_the_attack_holds_nothing_open():
+    bench = steady()
+    bench.close(together(CALM, events(200, "high", sensor="ids-2")), times=40)
+    assert story(bench.close(CALM, times=6)) == [("resolved", "threshold")]
+
+
 def test_a_sporadic_sensors_silence_is_calm():
     bench = Bench()
     for window in range(DAY):
@@ -44,7 +58,7 @@ def test_a_sporadic_sensors_silence_is_calm():
 def test_a_sensor_gone_for_good_leaves_its_zone_missing_for_a_day():
     bench = steady()
     bench.close({}, times=DAY + 5)
-    assert [record.missing for record in bench.forecasts[20:]] == [True] * DAY + [False] * 5
+    assert [record.missing for record in bench.forecasts[30:]] == [True] * DAY + [False] * 5
 
 
 def test_passing_sensor_names_do_not_displace_a_steady_sensor():

@@ -118,7 +118,7 @@ def test_a_series_is_published_on_its_own_scale_and_times():
 
 def test_resetting_a_model_keeps_the_incident():
     bench = Bench()
-    bench.close(CALM, times=20)
+    bench.close(CALM, times=30)
     bench.close(ATTACK)
     bench.engine.reset_model("dmz")
     bench.close({})
