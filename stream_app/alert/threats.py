@@ -154,7 +154,8 @@ class Threats(Struct):
             self.incident = reporter.report(incident, Finding(incident.kind, incident.severity, summary))
             return
         incident.calm += not seen.coverage.has_blind_spot(seen.window)
-        if incident.calm >= alerts.resolve_after:
+        # An intrusion pauses between its stages, and a surge has no level to be held by.
+        if incident.calm >= alerts.resolve_after * (2 if incident.kind == "surge" else 1):
             reporter.resolve(
                 incident, explain.calm_sentence(record, incident.calm * settings.window_s, self.peak)
             )

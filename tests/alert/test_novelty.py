@@ -21,7 +21,7 @@ def test_several_new_signatures_at_once_open_a_surge_that_names_them():
 def test_one_critical_signature_is_enough_the_first_time():
     bench = settled()
     assert story(bench.close(with_new("x", "critical"))) == [("open", "surge")]
-    bench.close(CALM, times=10)
+    bench.close(CALM, times=12)
     assert not bench.close(with_new("x", "critical"))
 
 

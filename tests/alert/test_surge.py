@@ -67,6 +67,15 @@ def test_one_attack_does_not_hide_the_next():
         assert story(bench.close(events(400), times=10)) == [("open", "surge")]
 
 
+def test_the_stages_of_an_intrusion_are_one_incident():
+    bench = Bench()
+    bench.close(CALM, times=DAY)
+    assert story(play(bench, [400, *[20] * 11, 400, *[20] * 12])) == [
+        ("open", "surge"),
+        ("resolved", "surge"),
+    ]
+
+
 def test_a_series_surges_on_any_scale():
     usual = -1000 + 5 * np.random.default_rng(2).normal(size=2 * DAY)
     assert story(Bench().values([*usual.tolist(), -500])) == [("open", "surge")]
