@@ -2,6 +2,7 @@ import pytest
 import pytest_asyncio
 from playwright.async_api import expect
 
+from stream_app.records import ForecastStep
 from stream_app.settings import Settings
 from stream_app.web.dashboard.server import serving
 from stream_app.web.dashboard.store import Store
@@ -82,6 +83,15 @@ async def test_the_chart_shows_recent_windows_or_all(page, store, address):
     assert (await axis_range(page, "xaxis"))[0] == "2023-11-15 02:30:00"
     await page.get_by_role("radio", name="All").check()
     await expect(page.locator(".xaxislayer-above")).to_contain_text("Nov 14")
+
+
+async def test_an_odd_record_does_not_stop_the_page(page, store, address):
+    publish(store, "dmz", [18], forecast=[], missing=True)
+    publish(store, "office", [19], forecast=[ForecastStep("soon", 1, 2, 3, 0.5)], threshold=0)
+    await page.goto(address)
+    await expect(page.locator("#model")).to_contain_text("50%")
+    await page.locator("#zones").get_by_role("link", name="dmz").click()
+    await expect(page.locator("#zone-heading")).to_have_text("dmzNo data")
 
 
 async def test_log_text_stays_text(page, store, address):

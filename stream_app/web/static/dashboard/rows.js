@@ -49,7 +49,7 @@ export function incidentCard({ zone, sensor, kind, severity, summary, opened, re
     `${sensor ? "div" : "a"}.card.${severity}`,
     { href: !sensor && zoneLink(zone) },
     el("header", el("b.name", sensor ?? zone), record.historic && chip("unknown", "Historic"), chip(severity, `${severity} · ${KIND_NAMES[kind]}`)),
-    el("p", summary),
+    el("p", { title: summary }, summary),
     el("small", `since ${when(opened)}`, record.time !== opened && `, as of ${when(record.time).slice(11)}`),
   );
 }

@@ -32,7 +32,7 @@ export class ZoneBrowser {
     const thinning = thinnedBy > 1 ? `The lowest and highest of every ${thinnedBy} windows. ` : "";
     show("zone-name", `Situation in ${this.zone.zone}`);
     show("chart-note", `Threshold ${number(threshold)}. ${thinning}Drag to zoom, double-click to go back.`);
-    show("zone-incidents", incidentList(incidents));
+    show("zone-incidents", incidentList(incidents, this.zone.incidents));
     const explained = peak && this.summary.source !== "series";
     show("peak", explained && section("What made the peak", `${when(peak.time)} UTC`, contributorLists(peak.contributors)));
     this.list();
@@ -61,15 +61,16 @@ export class ZoneBrowser {
       ratio(zone.relative_error),
       percent(zone.coverage),
     ];
-    const headings = ["Zone", "Incidents", "Peak", "Threshold", "Events", "Windows", "Error vs last value", "Coverage"];
+    const headings = ["Zone", "Incidents", "Peak", "Threshold", "Events", "Windows", "Error vs last value", "Coverage, all steps"];
     const rest = found.length - LISTED_ZONES;
     show("zones", table(headings, found.slice(0, LISTED_ZONES).map(row)), rest > 0 && empty(`${number(rest)} more: search to find them.`));
   }
 }
 
-function incidentList(incidents) {
-  if (!incidents.length) return empty("No incidents in this zone.");
+/** The report of a very large run holds fewer incidents than its summary `counted`. */
+function incidentList(incidents, counted) {
+  if (!incidents.length && !counted) return empty("No incidents in this zone.");
   const entry = (incident, index) => incidentDetails(incident, el("button", { value: index }, "Zoom the chart to it"));
-  const rest = incidents.length - LISTED_INCIDENTS;
+  const rest = Math.max(incidents.length, counted) - Math.min(incidents.length, LISTED_INCIDENTS);
   return el("div.scrolls", incidents.slice(0, LISTED_INCIDENTS).map(entry), rest > 0 && empty(`${number(rest)} earlier ones are in alerts.jsonl.`));
 }

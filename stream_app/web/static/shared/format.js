@@ -23,7 +23,7 @@ export const plural = (count, noun) => `${number(count)} ${noun}${count === 1 ? 
 export const seconds = (isoTime) => Date.parse(isoTime) / 1000;
 
 /** Such as `2026-03-01 10:05:00`, which is also how charts take a time. */
-export const fullTime = (epochS) => new Date(epochS * 1000).toISOString().slice(0, 19).replace("T", " ");
+export const fullTime = (epochS) => new Date(epochS * 1000).toJSON()?.slice(0, 19).replace("T", " ") ?? UNKNOWN;
 
 export const clock = (epochS) => fullTime(epochS).replace(/:00$/, "");
 
