@@ -1,21 +1,23 @@
 """Counts batches into window totals, and keeps the account of what became of every line."""
 
-from collections import Counter
 from collections.abc import Callable
 from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
-from msgspec import Struct, field
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from stream_app.backtest.spill import Packed, pack
 from stream_app.fold.placement import IGNORED_TIER, Placer
 from stream_app.fold.tally import Tally
+from stream_app.fold.totals import add_counts
 from stream_app.read.event import Events, Rejection
 from stream_app.settings import Settings
 from stream_app.summary import Accounting, Example, RejectedCause
 
+LINES_PER_PART = 100_000
+"""Totals leave memory after about this many lines."""
 EXAMPLES_PER_CAUSE = 3
 EXAMPLE_BYTES = 300
 
@@ -26,7 +28,7 @@ class Ledger(Struct):
     counted: int = 0
     ignored: int = 0
     events: int = 0
-    rejected: Counter[str] = field(default_factory=Counter)
+    rejected: dict[str, int] = {}
     examples: dict[str, list[Example]] = {}
     zones: set[str] = set()
 
@@ -34,7 +36,7 @@ class Ledger(Struct):
         self.counted += later.counted
         self.ignored += later.ignored
         self.events += later.events
-        self.rejected += later.rejected
+        add_counts(self.rejected, later.rejected.items())
         self.zones |= later.zones
         for cause, examples in later.examples.items():
             self.examples[cause] = [*self.examples.get(cause, []), *examples][:EXAMPLES_PER_CAUSE]
@@ -42,10 +44,10 @@ class Ledger(Struct):
     def accounting(self) -> Accounting:
         causes = sorted(self.rejected, key=lambda cause: (-self.rejected[cause], cause))
         return Accounting(
-            lines=self.counted + self.ignored + self.rejected.total(),
+            lines=self.counted + self.ignored + sum(self.rejected.values()),
             counted=self.counted,
             ignored=self.ignored,
-            rejected=self.rejected.total(),
+            rejected=sum(self.rejected.values()),
             events=self.events,
             rejections=[RejectedCause(c, self.rejected[c], self.examples[c]) for c in causes],
         )
@@ -83,7 +85,7 @@ class Folder:
         """Note the lines that are not counted; `source` gives the origin and text of a batch's line."""
         self._ledger.ignored += ignored
         for rejection in sorted(rejections, key=attrgetter("line")):
-            self._ledger.rejected[rejection.cause] += 1
+            add_counts(self._ledger.rejected, [(rejection.cause, 1)])
             examples = self._ledger.examples.setdefault(rejection.cause, [])
             if len(examples) < EXAMPLES_PER_CAUSE:
                 origin, line = source(rejection.line)

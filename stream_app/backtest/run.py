@@ -21,7 +21,8 @@ from stream_app.backtest.scoreboard import Scoreboard
 from stream_app.backtest.series import count_times, series_silences, series_windows
 from stream_app.backtest.spill import Spill
 from stream_app.backtest.text import doubts
-from stream_app.engine import Closed, Engine, make_forecaster
+from stream_app.backtest.whatif import SITUATION_THRESHOLDS, WhatIfEngine, series_thresholds
+from stream_app.engine import Closed, make_forecaster
 from stream_app.errors import UserError
 from stream_app.read.labels import read_labels
 from stream_app.read.series import read_series
@@ -63,9 +64,11 @@ class Backtest:
         summary = _begin_summary(settings, "series", [str(path)], Ledger(counted=rows).accounting())
         summary.warnings += warnings.about_silences(series_silences(series))
         with draft_folder(self._out) as draft:
-            engine = Engine(settings, make_forecaster(settings, bounds=None), watch_sensors=False)
+            board = Scoreboard(settings, self._episodes, series_thresholds(series))
+            forecaster = make_forecaster(settings, bounds=None)
+            engine = WhatIfEngine(settings, forecaster, board.other_judges, watch_sensors=False)
             windows = ((time, engine.close_values(time, values)) for time, values in series_windows(series))
-            self._replay(settings, windows, count_times(series), summary, draft)
+            self._replay(board, windows, count_times(series), summary, draft)
         return summary
 
     def _of_events(
@@ -80,9 +83,10 @@ class Backtest:
             if not accounting.counted:
                 raise self._nothing_read(summary)
             summary.warnings += warnings.about_silences(spill.silences(settings.window_s))
-            engine = Engine(settings, forecaster().result())
+            board = Scoreboard(settings, self._episodes, SITUATION_THRESHOLDS)
+            engine = WhatIfEngine(settings, forecaster().result(), board.other_judges, watch_sensors=True)
             windows = ((n * settings.window_s, engine.close(n, totals)) for n, totals in spill.windows())
-            self._replay(settings, windows, spill.count_windows(), summary, draft)
+            self._replay(board, windows, spill.count_windows(), summary, draft)
         return summary
 
     def _nothing_read(self, summary: Summary) -> UserError:
@@ -95,13 +99,12 @@ class Backtest:
 
     def _replay(
         self,
-        settings: Settings,
+        scoreboard: Scoreboard,
         windows: Iterable[tuple[int, Closed]],
         count: int,
         summary: Summary,
         draft: Path,
     ) -> None:
-        scoreboard = Scoreboard(settings, self._episodes)
         encode = msgspec.json.Encoder().encode_lines
         with (
             (draft / FORECASTS_FILE).open("wb") as forecasts,
@@ -122,7 +125,7 @@ def _begin_summary(settings: Settings, source: Source, inputs: list[str], accoun
     """The summary of a run that has read its input, and replayed nothing."""
     return Summary(
         source=source,
-        inputs=inputs,
+        inputs=[name.encode(errors="replace").decode() for name in inputs],
         warnings=warnings.about_lines(accounting),
         start=None,
         end=None,

@@ -2,16 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from stream_app.backtest import warnings
 from stream_app.backtest.accuracy import DAY_S, Errors, ZoneAccuracy
-from stream_app.backtest.judge import Episodes, Judge
+from stream_app.backtest.judge import Episodes, Judge, share
 from stream_app.engine import Closed
 from stream_app.fold.totals import ALL_ZONES
 from stream_app.read.labels import Episode
 from stream_app.records import ForecastRecord
 from stream_app.settings import Settings
-from stream_app.summary import Summary, ZoneSummary
+from stream_app.summary import Summary, ThresholdScore, ZoneSummary
 from stream_app.times import iso
 
 
@@ -28,10 +29,18 @@ class _Zone:
 class Scoreboard:
     """Holds a fixed amount for each zone, however long the replay."""
 
-    def __init__(self, settings: Settings, episodes: Sequence[Episode] | None) -> None:
+    def __init__(
+        self, settings: Settings, episodes: Sequence[Episode] | None, thresholds: Sequence[float]
+    ) -> None:
         self._settings, self._labelled = settings, episodes is not None
         self._episodes = Episodes(episodes or [], settings.window_s)
-        self._judge = Judge(self._episodes, settings.horizon * settings.window_s)
+        new_judge = partial(Judge, self._episodes, settings.horizon * settings.window_s)
+        self._judge = new_judge()
+        current = settings.alerts.threshold
+        is_everywhere = all(settings.threshold_of(zone) == current for zone in settings.zones)
+        self._current = {current: self._judge} if is_everywhere else {}
+        self.other_judges = {t: new_judge() for t in {*thresholds, current} - self._current.keys()}
+        """By threshold; the engine shows them their alerts."""
         self._zones: dict[str, _Zone] = {}
 
     def add(self, start: float, closed: Closed) -> None:
@@ -60,9 +69,21 @@ class Scoreboard:
             summary.zones.append(self._zone_summary(name, zone, errors))
         summary.accuracy = overall.by_step()
         summary.alerts = self._judge.alert_score(summary.zone_days)
-        if self._labelled:
-            covered = self._covered_episodes(summary.warnings)
+        covered = self._covered_episodes(summary.warnings) if self._labelled else None
+        if covered is not None:
             summary.labels = self._judge.label_score(covered, summary.zone_days)
+        for threshold, judge in sorted((self.other_judges | self._current).items()):
+            labels = None if covered is None else judge.label_score(covered, summary.zone_days)
+            summary.thresholds.append(
+                ThresholdScore(
+                    threshold=threshold,
+                    current=judge is self._judge,
+                    incidents=judge.threats.total(),
+                    per_zone_day=share(judge.threats.total(), summary.zone_days),
+                    caught=labels.caught if labels else None,
+                    false_per_zone_day=labels.false_per_zone_day if labels else None,
+                )
+            )
 
     def _begin(self, start: float, record: ForecastRecord) -> _Zone:
         accuracy = ZoneAccuracy(self._settings.window_s, self._settings.horizon)

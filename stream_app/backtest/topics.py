@@ -8,13 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from stream_app.backtest.ledger import Folded, Folder
+from stream_app.backtest.ledger import LINES_PER_PART, Folded, Folder
 from stream_app.fold.tally import FUTURE_LIMIT_S, check_times
 from stream_app.kafka.scan import read_range
 from stream_app.read.reader import Reader
 from stream_app.settings import Settings
-
-RECORDS_PER_PART = 100_000
 
 
 def fold_topics(
@@ -54,7 +52,7 @@ async def _fold(settings: Settings, since: float | None, until: float | None) ->
             if belongs:
                 folder.account(reading.ignored, reading.rejected + impossible, partial(_record, batch))
         held += len(records)
-        if held >= RECORDS_PER_PART:
+        if held >= LINES_PER_PART:
             yield folder.drain(held)
             held = 0
     yield folder.drain(held)

@@ -1,5 +1,6 @@
 """`sitcast backtest`"""
 
+import signal
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -47,6 +48,7 @@ def command(
         raise click.UsageError("Give one thing to replay: log files, --topics or --series FILE.")
     if (since or until) and not topics:
         raise click.UsageError("--since and --until need --topics.")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that temporary files are removed
     backtest = Backtest(settings, out, labels, progress=True)
     if series:
         summary = backtest.of_series(series)

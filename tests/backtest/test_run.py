@@ -70,6 +70,18 @@ def test_order_compression_and_cutting_change_no_record(result, tmp_path):
         assert read(tmp_path / "out" / name) == read(result[1] / name) != []
 
 
+def test_another_threshold_is_scored_as_a_run_with_it_turns_out(tmp_path):
+    log = write(tmp_path / "log.json", [*attack(), event(20, zone="office", severity="high", count=2)])
+
+    usual = Backtest(Settings(), tmp_path / "usual").of_files(log)
+    lower = Backtest(Settings(alerts={"threshold": 50}), tmp_path / "lower").of_files(log)
+
+    scores = {score.threshold: score for score in usual.thresholds}
+    assert [threshold for threshold, score in scores.items() if score.current] == [80]
+    assert scores[80].incidents == sum(usual.alerts.incidents.values())
+    assert scores[50].incidents == sum(lower.alerts.incidents.values()) > scores[80].incidents
+
+
 def test_every_line_is_accounted_for_and_rejections_are_prominent(tmp_path):
     config = tmp_path / "sitcast.toml"
     config.write_text('[[ignore]]\nsignature = "Own scanner"\n')
