@@ -16,7 +16,7 @@ async def explain_failure(connection: dict[str, Any]) -> str:
     options = dict(connection)
     hosts = collect_hosts(options.pop("bootstrap_servers"), randomize=False)
     causes = await asyncio.gather(*(_explain_broker(host, port, options) for host, port, _ in hosts))
-    return "\n".join(causes)
+    return " ".join(causes)
 
 
 async def _explain_broker(host: str, port: int, options: dict[str, Any]) -> str:
