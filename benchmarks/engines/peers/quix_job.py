@@ -51,5 +51,7 @@ events = app.dataframe(source).apply(zoned)
 if not job["keyed"]:
     events = events.group_by("zone")
 windows = events.tumbling_window(job["window_s"] * 1000, grace_ms=job["grace_s"] * 1000)
-windows.agg(counts=CountBySeverity()).final().apply(as_row, metadata=True).to_topic(output)
+# Closing by key would search the store for each event.
+closed = windows.agg(counts=CountBySeverity()).final(closing_strategy="partition")
+closed.apply(as_row, metadata=True).to_topic(output)
 app.run()
