@@ -1,6 +1,7 @@
 """Gathers what the formats make of a batch's lines."""
 
 from collections import defaultdict
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +10,7 @@ from stream_app.read.clock import Clock
 from stream_app.read.columns import Faults
 from stream_app.read.event import Event, Events, Reading, Rejection
 from stream_app.read.formats import eve
-from stream_app.read.layouts import FIELDS, Columns, Layout, Row
+from stream_app.read.layouts import Columns, Layout, Row, row_columns
 from stream_app.read.origin import Origin
 from stream_app.read.stamps import Spelling
 from stream_app.read.values import COUNT_LIMIT, Unreadable
@@ -25,7 +26,7 @@ class Batch:
         self._parts: list[Events] = []
         self._events: dict[int, Event] = {}
         self._eve: dict[int, eve.EveRecord] = {}
-        self._rows: defaultdict[Layout, dict[int, list[str | None]]] = defaultdict(dict)
+        self._rows: defaultdict[Layout, dict[int, list[Any]]] = defaultdict(dict)
         self._repeats: dict[int, int] = {}
         self._formats: defaultdict[str, list[int]] = defaultdict(list)
         self._format_arrays: list[tuple[str, list[int] | NDArray[np.int64]]] = []
@@ -65,7 +66,7 @@ class Batch:
             self._read_eve(np.array(list(self._eve)), list(self._eve.values()))
         for layout, rows in self._rows.items():
             lines = np.array(list(rows))
-            raw = dict(zip(FIELDS, map(list, zip(*rows.values(), strict=True)), strict=True))
+            raw = row_columns(rows.values())
             self._keep(*layout.read(lines, raw, self.arrival[lines], self._clock, layout.spelling))
         if self._events or not self._parts:
             self._parts.append(Events.of(list(self._events), list(self._events.values())))

@@ -4,14 +4,18 @@ import re
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from zoneinfo import ZoneInfo
 
-from stream_app.read.stamps import Spelling, Written, about, is_compact, written
-from stream_app.read.values import Memo, Unreadable
+from stream_app.read.stamps import Spelling, Written, is_compact, written
+from stream_app.read.values import Memo, Unreadable, quoted
 from stream_app.settings import Settings
 
 DAY_S = 86_400
 EARLIEST_REAL_TIME = 946_684_800  # 2000; earlier times come from clocks and files that were never set
 LATEST_TIME = 100_000_000_000  # the year 5138; greater numbers count in smaller units
 USUAL_SPELLING = Spelling()
+
+Stamp = str | int | float
+_Question = tuple[str, Spelling, str, float]
+"""A stamp, its spelling, the sensor's time zone, and the day of arrival."""
 
 _LONGEST_STAMP = 80
 _FAST_CLOCK_S = 300
@@ -60,31 +64,30 @@ class Clock:
     def __init__(self, settings: Settings) -> None:
         self._zone = settings.timezone
         self._zones = {name.lower(): own.timezone for name, own in settings.sensors.items() if own.timezone}
-        self._minutes = Memo(_instants)
 
     def time(
-        self, stamp: str, sensor: str | None, arrival: float, spelling: Spelling = USUAL_SPELLING
+        self, stamp: Stamp, sensor: str | None, arrival: float, spelling: Spelling = USUAL_SPELLING
     ) -> float:
         """Epoch seconds. Raises `Unreadable`."""
         try:
+            if not isinstance(stamp, str):
+                return epoch_s(stamp)
             if len(stamp) > _LONGEST_STAMP:
                 raise Unreadable("is too long")
-            if spelling.time_format:
-                minute, seconds = stamp, 0.0
-            elif (absolute := _absolute(stamp)) is not None:
-                return absolute
-            elif found := _SECONDS.search(stamp):
-                minute = stamp[: found.start(1)] + stamp[found.end() :]
-                seconds = float(f"{found[2]}.{found[3] or 0}")
-            else:
-                minute, seconds = stamp, 0.0
-            zone = self._zones.get(sensor.lower(), self._zone) if sensor and self._zones else self._zone
-            first, second = self._minutes[minute, spelling, zone, arrival // DAY_S]
+            whole, fraction = stamp, 0.0
+            if "." in stamp and not spelling.time_format:
+                if (absolute := _absolute(stamp)) is not None:
+                    return absolute
+                before, _, digits = stamp.rpartition(".")
+                if before[-3:-2] == ":" == before[-6:-5] and digits.isdecimal():
+                    whole, fraction = before, float("." + digits[:6])
+            zone = self._zones.get(sensor.lower(), self._zone) if self._zones and sensor else self._zone
+            first, second = _SECONDS_MEANT[whole, spelling, zone, arrival // DAY_S]
         except Unreadable as problem:
-            raise about(stamp, problem) from None
+            raise Unreadable(f"the time {quoted(stamp)} {problem}", "time") from None
         if first == second:
-            return first + seconds
-        return self._choose(first + seconds, second + seconds, sensor, arrival)
+            return first + fraction
+        return self._choose(first + fraction, second + fraction, sensor, arrival)
 
     def _choose(self, first: float, second: float, sensor: str | None, arrival: float) -> float:
         return second if second <= arrival + _FAST_CLOCK_S else first
@@ -117,9 +120,23 @@ def _absolute(stamp: str) -> float | None:
     return None
 
 
-def _instants(key: tuple[str, Spelling, str, float]) -> tuple[float, float]:
+def _second_meant(question: _Question) -> tuple[float, float]:
     """The earlier and the later meaning of a stamp, which differ only in the repeated hour."""
-    stamp, spelling, zone_name, arrival_day = key
+    stamp, spelling, zone, arrival_day = question
+    if spelling.time_format:
+        return _minute_meant(question)
+    if (absolute := _absolute(stamp)) is not None:
+        return absolute, absolute
+    # Reading a date is slow, so it is done once for all the stamps of a minute.
+    seconds = 0.0
+    if found := _SECONDS.search(stamp):
+        stamp, seconds = stamp[: found.start(1)] + stamp[found.end() :], float(f"{found[2]}.{found[3] or 0}")
+    first, second = _MINUTES_MEANT[stamp, spelling, zone, arrival_day]
+    return first + seconds, second + seconds
+
+
+def _minute_meant(question: _Question) -> tuple[float, float]:
+    stamp, spelling, zone_name, arrival_day = question
     time, zone = written(stamp, spelling), ZoneInfo(zone_name)
     try:
         moment = time.moment if time.has_year else _in_latest_year(time.moment, arrival_day)
@@ -149,3 +166,7 @@ def _named_zone(time: Written, own: ZoneInfo) -> tzinfo:
             return timezone(local.utcoffset() or timedelta())
     hours = _OFFSET_HOURS.get(time.zone_name)
     return own if hours is None else timezone(timedelta(hours=hours))
+
+
+_SECONDS_MEANT = Memo(_second_meant)
+_MINUTES_MEANT = Memo(_minute_meant)

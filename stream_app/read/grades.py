@@ -15,6 +15,7 @@ SEVERITY_WORDS: dict[str, Severity] = {
     "very high": "critical",
 }
 
+_BY_PRIORITY: dict[str, Severity] = {"0": "low", "1": "high", "2": "medium", "3": "low"}
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _NEGATIONS = {"not", "would", "w", "cant", "no"}
 _DENYING = re.compile(
@@ -49,11 +50,10 @@ def decision(action: Action | None) -> int:
     return _DECISIONS[action or "denied"]
 
 
-def by_priority(priority: str | None) -> Severity:
+def by_priority(priority: str | int | None) -> Severity:
     """Snort's scale, on which 1 is the worst and 0 means unset."""
-    if priority is None or priority in ("0", "3") or not priority.isdecimal():
-        return "low"
-    return "high" if priority == "1" else "medium" if priority == "2" else "info"
+    number = str(priority)
+    return _BY_PRIORITY.get(number) or ("info" if number.isdecimal() else "low")
 
 
 def by_word(word: str | None) -> Severity:

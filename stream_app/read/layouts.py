@@ -1,25 +1,26 @@
 """The native event, and a team's own layouts, which give its fields other names and words."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from msgspec import Struct, json
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from stream_app.read import columns
 from stream_app.read.clock import Clock
 from stream_app.read.event import GRADE_INDEX, SEVERITIES, Action, Events, Grade, Kind, Severity
 from stream_app.read.grades import SEVERITY_WORDS, VERDICTS
+from stream_app.read.objects import Record, as_text, nested
 from stream_app.read.stamps import Spelling
-from stream_app.read.values import ABSENT, COUNTS, PORTS, PROTOCOLS, Memo, Record, Unreadable, quoted, text_at
+from stream_app.read.values import ABSENT, COUNTS, PORTS, PROTOCOLS, Memo, Unreadable, quoted
 from stream_app.settings.inputs import LayoutSettings
 
 NATIVE = "native"
 
 
-class NativeEvent(Struct, gc=False, forbid_unknown_fields=True, omit_defaults=True):
-    """A native event written exactly. One with looser values or further fields is read as a `Row`."""
+class NativeEvent(Struct, gc=False, omit_defaults=True):
+    """A native event written exactly. One with looser values is read as a `Row`."""
 
     time: str | float
     kind: Kind | None = None
@@ -36,7 +37,7 @@ class NativeEvent(Struct, gc=False, forbid_unknown_fields=True, omit_defaults=Tr
 
 
 FIELDS = NativeEvent.__struct_fields__
-decode_native = json.Decoder(NativeEvent).decode
+_SENSOR = FIELDS.index("sensor")
 Columns = dict[str, list[Any]]
 """Raw values by native field."""
 
@@ -62,7 +63,17 @@ class Row(NamedTuple):
     """A record's raw values in the order of `FIELDS`, waiting to be read with the rest of its batch."""
 
     layout: "Layout"
-    values: list[str | None]
+    values: list[Any]
+
+
+def row_columns(rows: Iterable[list[Any]]) -> Columns:
+    return {
+        field: [
+            value and value.strip() if value is None or type(value) is str else as_text(value)
+            for value in column
+        ]
+        for field, column in zip(FIELDS, zip(*rows, strict=True), strict=True)
+    }
 
 
 class Layout:
@@ -72,6 +83,8 @@ class Layout:
         self.sources: dict[str, str] = {field: getattr(settings, field) or field for field in FIELDS[1:]}
         self.named = [*settings.time, *filter(None, (getattr(settings, field) for field in FIELDS[1:]))]
         """The fields or columns that the settings mention."""
+        self._paths = [self.time_sources[0], *self.sources.values()]
+        self._is_flat = not any("." in path for path in self._paths)
         self.spelling = Spelling(settings.date_order, settings.time_format)
         self._defaults = settings.defaults
         self._severities = SEVERITY_WORDS | {word.lower(): ours for word, ours in settings.severities.items()}
@@ -79,14 +92,16 @@ class Layout:
         self._grades = Memo(self._grade)
 
     def has_time(self, record: Record) -> bool:
-        return all(text_at(record, source) for source in self.time_sources)
+        return all(nested(record, source) is not None for source in self.time_sources)
 
     def row(self, record: Record, sensor: str | None) -> Row:
-        values = [" ".join([text_at(record, source) or "" for source in self.time_sources]).strip() or None]
-        values += [text_at(record, source) for source in self.sources.values()]
-        if sensor and "sensor" not in self._defaults:
-            place = FIELDS.index("sensor")
-            values[place] = values[place] or sensor
+        values = (
+            list(map(record.get, self._paths)) if self._is_flat else [nested(record, p) for p in self._paths]
+        )
+        if len(self.time_sources) > 1:
+            values[0] = " ".join([as_text(nested(record, source)) or "" for source in self.time_sources])
+        if not values[_SENSOR] and "sensor" not in self._defaults:
+            values[_SENSOR] = sensor
         return Row(self, values)
 
     def read(

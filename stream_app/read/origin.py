@@ -4,8 +4,9 @@ from time import gmtime
 
 from msgspec import Struct
 
-from stream_app.read.clock import DAY_S, Clock
+from stream_app.read.clock import DAY_S, Clock, Stamp
 from stream_app.read.event import Event
+from stream_app.read.objects import Scalar
 from stream_app.read.values import COUNTS, PORTS, PROTOCOLS, WITH_PORTS, address
 
 
@@ -27,28 +28,28 @@ class Origin(Struct, gc=False):
         grade: int,
         src_ip: str | None,
         dst_ip: str | None,
-        dst_port: str | None,
-        protocol: str | None,
+        dst_port: Scalar,
+        protocol: Scalar,
         signature: str | None,
         *,
-        stamp: str | None = None,
+        stamp: Stamp | None = None,
         sensor: str | None = None,
-        count: str | None = None,
+        count: Scalar = None,
     ) -> Event:
         """A clean event from a format's raw values, completed from the wrappings. Raises `Unreadable`."""
         self.sensor = sensor = sensor or self.sensor
-        protocol, port = PROTOCOLS[protocol], PORTS[dst_port]
+        protocol_name, port = PROTOCOLS[protocol], PORTS[dst_port]
         return Event(
             self.clock.time(stamp, sensor, self.arrival) if stamp else self._wrapping_time(),
             grade,
             address(src_ip),
             address(dst_ip),
-            port if port or protocol in WITH_PORTS else None,
-            protocol,
+            port if port or protocol_name in WITH_PORTS else None,
+            protocol_name,
             signature or None,
             sensor,
             None,
-            1 if count == "0" else COUNTS[count],
+            COUNTS[count] if count and count != "0" else 1,
         )
 
     def _wrapping_time(self) -> float:

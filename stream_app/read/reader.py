@@ -11,9 +11,10 @@ from stream_app.read.batch import Batch
 from stream_app.read.clock import Clock
 from stream_app.read.event import Reading
 from stream_app.read.formats import eve
-from stream_app.read.layouts import decode_native, native_columns
+from stream_app.read.layouts import NativeEvent, native_columns
+from stream_app.read.objects import decoder
 from stream_app.read.origin import Origin
-from stream_app.read.recognise import Recogniser, foreign_fields
+from stream_app.read.recognise import NOT_SIMPLY_NATIVE, Recogniser, foreign_fields
 from stream_app.read.values import LINE_LIMIT_BYTES, Unreadable
 from stream_app.settings import Settings
 
@@ -21,6 +22,7 @@ Decoded = TypeVar("Decoded")
 Lines = NDArray[np.int64]
 """Indexes into a batch."""
 
+_EVE_MARK, _NATIVE_MARK = b'"event_type"', b'"time"'
 _PADDING = " \t\r\n\x00\ufeff"
 
 
@@ -29,9 +31,9 @@ class Reader:
         self.clock = clock or Clock(settings)
         self.recogniser = Recogniser(settings)
         layouts = self.recogniser.layouts
-        self._decode_eve = eve.decoder(
-            refusing=[path for layout in layouts for path in foreign_fields(layout)]
-        )
+        foreign = [path for layout in layouts for path in foreign_fields(layout)]
+        self._decode_eve = decoder(eve.EveRecord, refusing=foreign)
+        self._decode_native = decoder(NativeEvent, refusing=[*foreign, *NOT_SIMPLY_NATIVE])
         self._stages = [self._read_eve]
         if all(foreign_fields(layout) or layout.time_sources != ["time"] for layout in layouts):
             self._stages.append(self._read_native)
@@ -42,7 +44,7 @@ class Reader:
         records = _within_limit(lines)
         left = np.arange(len(lines))
         # No line suits both stages, so their order decides only the speed.
-        likely_eve = bool(records) and b'"event_type"' in records[len(records) // 2]
+        likely_eve = bool(records) and _EVE_MARK in records[len(records) // 2]
         for stage in self._stages if likely_eve else reversed(self._stages):
             if len(left):
                 left = stage(records, left, batch)
@@ -57,13 +59,13 @@ class Reader:
         return batch.reading()
 
     def _read_eve(self, records: Sequence[bytes], lines: Lines, batch: Batch) -> Lines:
-        decoded, taken, left = _decode_each(self._decode_eve, records, lines)
+        decoded, taken, left = _decode_each(self._decode_eve, _EVE_MARK, records, lines)
         if decoded:
             batch.add_eve(taken, decoded)
         return left
 
     def _read_native(self, records: Sequence[bytes], lines: Lines, batch: Batch) -> Lines:
-        decoded, taken, left = _decode_each(decode_native, records, lines)
+        decoded, taken, left = _decode_each(self._decode_native, _NATIVE_MARK, records, lines)
         if decoded:
             native = self.recogniser.native
             batch.add_columns(taken, native_columns(decoded), native, native.spelling)
@@ -94,14 +96,17 @@ def _within_limit(lines: Sequence[bytes | None]) -> Sequence[bytes]:
 
 
 def _decode_each(
-    decode: Callable[[bytes], Decoded], records: Sequence[bytes], lines: Lines
+    decode: Callable[[bytes], Decoded], mark: bytes, records: Sequence[bytes], lines: Lines
 ) -> tuple[list[Decoded], Lines, Lines]:
     """What the decoder makes of the lines, which of them it took, and which it left."""
     others = lines[:0]
-    if len(lines) < len(records) or records[len(records) // 2][:1] != b"{":
-        # Where a batch holds text, looking at each line first is cheaper than an error for each.
-        is_json = np.array([records[line].lstrip()[:1] == b"{" for line in lines.tolist()])
-        lines, others = lines[is_json], lines[~is_json]
+    sample = records[:: len(records) // 8 + 1]
+    if len(lines) < len(records) or 4 * sum(
+        mark in line and line[0] == ord("{") for line in sample
+    ) < 3 * len(sample):
+        # Where many lines are of other formats, looking at each first is cheaper than an error for each.
+        likely = np.array([records[line][:1] == b"{" and mark in records[line] for line in lines.tolist()])
+        lines, others = lines[likely], lines[~likely]
         records = [records[line] for line in lines.tolist()]
     decoded: list[Decoded] = []
     refused: list[int] = []

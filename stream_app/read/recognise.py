@@ -8,14 +8,18 @@ from stream_app.read import shippers, syslog
 from stream_app.read.batch import Outcome
 from stream_app.read.formats import JSON_FORMATS, TEXT_FORMATS, ecs, eve
 from stream_app.read.layouts import FIELDS, NATIVE, Layout
+from stream_app.read.objects import Record, nested
 from stream_app.read.origin import Origin
-from stream_app.read.values import Record, Unreadable, text_at
+from stream_app.read.values import Unreadable
 from stream_app.settings import Settings
 from stream_app.settings.inputs import LayoutSettings
 
 LAYER_LIMIT = 8
 _TEXT_START = re.compile("|".join(f"({text_format.START})" for text_format in TEXT_FORMATS))
 _BINARY = re.compile(r"[\x00-\x08\x0e-\x1a\ufffd]")
+_VENDOR_KEYS = frozenset(key for json_format in JSON_FORMATS for key in json_format.KEYS)
+NOT_SIMPLY_NATIVE = (*_VENDOR_KEYS, *shippers.LINE_KEYS)
+"""Keys that call for a closer look at a record with a `time`."""
 _OWN_KEYS = {*FIELDS, *eve.EveRecord.__struct_fields__}
 _ONLY_NATIVE = frozenset(FIELDS) - {"time", "severity"}  # shippers use these two as well
 _SEE_LAYOUTS = "for your own fields, add a [layouts.NAME] table to the settings (see docs/inputs.md)"
@@ -32,25 +36,25 @@ class Recogniser:
         self.layouts = [Layout(name, layout) for name, layout in settings.layouts.items()]
         self._foreign = {layout: foreign_fields(layout) for layout in self.layouts}
 
-    def read(self, line: str | Record, origin: Origin, layer: int = 0) -> Outcome:
+    def read(self, line: str, origin: Origin, layer: int = 0) -> Outcome:
         """Raises `Unreadable`."""
         if layer > LAYER_LIMIT:
-            raise Unreadable(f"the line is wrapped more than {LAYER_LIMIT} times", "oversized")
-        if not isinstance(line, str):
-            return self._read_record(line, origin, layer)
+            raise _too_deep()
         if line.startswith(("{", "@cee:")):
             return self._read_json(line.removeprefix("@cee:"), origin, layer)
-        start = _TEXT_START.match(line)
+        start = None if origin.program is None else _TEXT_START.match(line)  # a second header is unlikely
         # Netfilter's lines have a free prefix, which would also swallow a header.
         if not start or start.lastindex == len(TEXT_FORMATS):
-            message = syslog.unwrap(line, origin)
-            if message is not None and (origin.program is not None or not start):
+            if (message := syslog.unwrap(line, origin)) is not None:
                 return self.read(message, origin, layer + 1)
+            start = start or _TEXT_START.match(line)
         if start and start.lastindex:
             text_format = TEXT_FORMATS[start.lastindex - 1]
             origin.format = text_format.NAME
             return text_format.read(line, origin)
-        if _BINARY.search(line) and origin.program is None:
+        if layer < LAYER_LIMIT and (message := syslog.unwrap_remnant(line, origin)) is not None:
+            return self.read(message, origin, layer + 1)
+        if origin.program is None and _BINARY.search(line):
             raise Unreadable("the record is binary data, not UTF-8 text", "binary")
         return _unknown(origin, "the line is in no known format; docs/inputs.md lists them")
 
@@ -70,18 +74,19 @@ class Recogniser:
         for layout in self.layouts:
             if self._surely_fits(layout, record):
                 return _as_row(layout, record, origin)
-        for json_format in JSON_FORMATS:
-            if json_format.claims(record):
-                origin.format = json_format.NAME
-                return json_format.read(record, origin)
+        if not _VENDOR_KEYS.isdisjoint(record):
+            for json_format in JSON_FORMATS:
+                if json_format.claims(record):
+                    origin.format = json_format.NAME
+                    return json_format.read(record, origin)
         is_native = "time" in record and not _ONLY_NATIVE.isdisjoint(record)
         if not is_native and (line := shippers.unwrap(record, origin)) is not None:
-            if ecs.is_categorised(record):
-                origin.program = origin.program or ""
-            return self.read(line, origin, layer + 1)
+            return self._read_wrapped(line, record, origin, layer + 1)
         for layout in self.layouts:
             foreign = self._foreign[layout]
-            if layout.has_time(record) and (not foreign or any(text_at(record, path) for path in foreign)):
+            if layout.has_time(record) and (
+                not foreign or any(nested(record, path) is not None for path in foreign)
+            ):
                 return _as_row(layout, record, origin)
         if "time" in record:
             return _as_row(self.native, record, origin)
@@ -91,11 +96,31 @@ class Recogniser:
         origin.format = "json"
         return _unknown(origin, f"the JSON has no `time` and is in no known format; {_SEE_LAYOUTS}")
 
+    def _read_wrapped(self, line: str | Record, wrapper: Record, origin: Origin, layer: int) -> Outcome:
+        if layer > LAYER_LIMIT:
+            raise _too_deep()
+        try:
+            return (
+                self.read(line, origin, layer)
+                if isinstance(line, str)
+                else self._read_record(line, origin, layer)
+            )
+        except Unreadable as problem:
+            # An ECS document's `message` is a remark rather than a line.
+            if problem.cause in ("unknown_format", "binary") and ecs.is_categorised(wrapper):
+                origin.format = ecs.NAME
+                return None
+            raise
+
     def _surely_fits(self, layout: Layout, record: Record) -> bool:
         if not layout.has_time(record):
             return False
-        present = [path for path in layout.named if text_at(record, path)]
+        present = [path for path in layout.named if nested(record, path) is not None]
         return 2 * len(present) > len(layout.named) and any(path in present for path in self._foreign[layout])
+
+
+def _too_deep() -> Unreadable:
+    return Unreadable(f"the line is wrapped more than {LAYER_LIMIT} times", "oversized")
 
 
 def _as_row(layout: Layout, record: Record, origin: Origin) -> Outcome:

@@ -93,7 +93,8 @@ def _read_otherwise(ours: Reading, theirs: Reading) -> Iterator[tuple[int, Nativ
     for row in _rows(ours.events):
         if row not in same:
             line, moment, grade, count, *rest = row
-            yield line, NativeEvent(*(moment, *GRADES[grade], *rest, count if count > 1 else None))
+            fields: list[Any] = [moment, *GRADES[grade], *rest, count if count > 1 else None]
+            yield line, NativeEvent(*fields)
 
 
 def _rows(events: Events) -> Iterator[tuple[Any, ...]]:

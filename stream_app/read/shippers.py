@@ -1,50 +1,57 @@
 """Takes a line out of the JSON of Filebeat, Logstash, Vector, Fluent Bit, rsyslog or journald."""
 
-from contextlib import suppress
+from typing import Any
 
+from stream_app.read.objects import Record, as_text
 from stream_app.read.origin import Origin
 from stream_app.read.syslog import without_repeats
-from stream_app.read.values import Record, Unreadable, nested, text_at
+from stream_app.read.values import Unreadable
 
-# The fullest copy of the line comes first.
-_LINE_PATHS = ("rawmsg", "event.original", "message", "log", "msg", "MESSAGE", "json", "event")
-_HOST_PATHS = (
-    "log.syslog.hostname",
-    "hostname",
-    "logsource",
-    "_HOSTNAME",
-    "host.hostname",
-    "host.name",
-    "host",
-    "agent.name",
-    "firewall_name",
-)
-_TIME_PATHS = ("@timestamp", "timereported", "timestamp", "time", "date", "__REALTIME_TIMESTAMP")
-_PROGRAM_PATHS = ("log.syslog.appname", "appname", "program", "programname", "ident", "SYSLOG_IDENTIFIER")
-_SIGNS_OF_A_LINE = ("event_type", "note", "rule", "class_uid", "time", "ts")
+LINE_KEYS = ("rawmsg", "event.original", "message", "log", "msg", "MESSAGE", "json", "event")
+"""The fullest copy of the line comes first."""
 
-
-def line_in(record: Record) -> str | Record | None:
-    """The wrapped line, as text or as the object that the shipper decoded."""
-    for path in _LINE_PATHS:
-        line = nested(record, path)
-        if type(line) is str or (type(line) is dict and not line.keys().isdisjoint(_SIGNS_OF_A_LINE)):
-            return line
-    return None
+_SIGNS_OF_A_LINE = frozenset({"event_type", "note", "rule", "class_uid", "time", "ts"})
+_NOTHING: Record = {}
 
 
 def unwrap(record: Record, origin: Origin) -> str | Record | None:
-    line = line_in(record)
+    """The wrapped line, as text or as the object that the shipper decoded."""
+    line = _line_in(record)
     if line is None:
         return None
-    origin.sensor = text_at(record, *_HOST_PATHS) or origin.sensor
-    origin.program = text_at(record, *_PROGRAM_PATHS) or origin.program
-    if stamp := text_at(record, *_TIME_PATHS):
-        # The time of reading dates a line that lacks a year, and stands in where it has no time at all.
-        origin.stamp = stamp
-        with suppress(Unreadable):
-            origin.arrival = min(origin.arrival, origin.clock.time(stamp, origin.sensor, origin.arrival))
+    get, log = record.get, record.get("log")
+    header = log["syslog"] if type(log) is dict and type(log.get("syslog")) is dict else _NOTHING
+    host = header.get("hostname") or get("hostname") or get("logsource") or get("_HOSTNAME") or get("host")
+    origin.sensor = as_text(host or get("host.name") or get("agent") or get("firewall_name")) or origin.sensor
+    program = header.get("appname") or get("appname") or get("program") or get("programname") or get("ident")
+    if program := program or get("SYSLOG_IDENTIFIER"):
+        origin.program = as_text(program)
+    stamp = get("@timestamp") or get("timereported") or get("timestamp") or get("time") or get("date")
+    if stamp := stamp or get("__REALTIME_TIMESTAMP"):
+        _note_time(str(stamp) if type(stamp) in (str, int, float) else "", origin)
     if not isinstance(line, str):
         return line
     line = without_repeats(line.strip(), origin)
-    return f"{origin.program} {line}" if (origin.program or "").startswith("%") and line[:1] != "<" else line
+    # Cisco's message id is taken for the program's name.
+    return f"{program} {line}" if type(program) is str and program[0] == "%" and program not in line else line
+
+
+def _line_in(record: Record) -> str | Record | None:
+    event = record.get("event")
+    if type(event) is dict and type(original := event.get("original")) is str:
+        return original
+    for key in LINE_KEYS:
+        if key in record:
+            line: Any = record[key]
+            if type(line) is str or (type(line) is dict and not _SIGNS_OF_A_LINE.isdisjoint(line)):
+                return line
+    return None
+
+
+def _note_time(stamp: str, origin: Origin) -> None:
+    """The time of reading dates a line that lacks a year, and stands in where it has no time at all."""
+    try:
+        origin.arrival = min(origin.arrival, origin.clock.time(stamp, origin.sensor, origin.arrival))
+    except Unreadable:
+        return
+    origin.stamp = stamp

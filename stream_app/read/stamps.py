@@ -4,7 +4,7 @@ import re
 from datetime import UTC, datetime, timedelta, timezone
 from typing import Literal, NamedTuple
 
-from stream_app.read.values import Unreadable, quoted
+from stream_app.read.values import Unreadable
 
 DateOrder = Literal["dmy", "mdy", "ymd"]
 LEAP_YEAR = 2000
@@ -124,8 +124,3 @@ def _date(text: str, order: DateOrder | None) -> tuple[str | None, int, int]:
             'could have the day or the month first; set date_order = "dmy" or "mdy" in a layout', "time"
         )
     return (third, int(second), int(first)) if order == "dmy" else (third, int(first), int(second))
-
-
-def about(stamp: str, problem: Unreadable) -> Unreadable:
-    """The problem as a whole sentence, with the stamp as the log wrote it."""
-    return Unreadable(f"the time {quoted(stamp)} {problem}", "time")

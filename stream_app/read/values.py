@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Hashable
 from socket import AF_INET6, inet_ntop, inet_pton
-from typing import Any, TypeVar
+from typing import TypeVar
 
 LINE_LIMIT_BYTES = 256 * 1024
 COUNT_LIMIT = 1_000_000_000
@@ -13,6 +13,8 @@ WITH_PORTS = frozenset({"tcp", "udp", "sctp"})
 _MEMO_LIMIT = 70_000  # every port fits
 _LONGEST_REMEMBERED = 300
 _WHOLE = re.compile(r"(\d{1,12})(?:[.,]00?)?|(?!\d+\.000$)(\d{1,3}(?:[,.' \xa0\u202f]\d{3}){1,3})", re.ASCII)
+_HIDDEN = {" ": "\x00", ",": "\x01", "=": "\x02"}
+_REVEALED = {ord(stand_in): separator for separator, stand_in in _HIDDEN.items()}
 _PROTOCOL_NAMES = {
     "1": "icmp",
     "2": "igmp",
@@ -29,7 +31,6 @@ _PROTOCOL_NAMES = {
 
 Key = TypeVar("Key", bound=Hashable)
 Value = TypeVar("Value")
-Record = dict[str, Any]
 
 
 class Unreadable(Exception):
@@ -61,31 +62,21 @@ def quoted(value: object) -> str:
     return repr(text if len(text) <= 60 else text[:60] + "...")
 
 
-def nested(record: Record, path: str) -> Any:
-    """The value at a dotted path, whether the record nests its keys, dots them or does both."""
-    if path in record:
-        return record[path]
-    head, dot, rest = path.partition(".")
-    while dot:
-        inner = record.get(head)
-        if type(inner) is dict and (found := nested(inner, rest)) is not None:
-            return found
-        step, dot, rest = rest.partition(".")
-        head = f"{head}.{step}"
-    return None
+def unquoted(text: str, separators: str) -> str:
+    """Takes out quotes, and hides the separators between them, so that the text can simply be split."""
+    if '"' not in text:
+        return text
+    parts = text.split('"')
+    inside = '"'.join(parts[1::2])
+    for separator in separators:
+        inside = inside.replace(separator, _HIDDEN[separator])
+    parts[1::2] = inside.split('"')
+    return "".join(parts)
 
 
-def text_at(record: Record, *paths: str) -> str | None:
-    """The first text or number at one of the paths; a list stands for its first item."""
-    for path in paths:
-        value = nested(record, path) if "." in path else record.get(path)
-        if value is None:
-            continue
-        if type(value) is list and value:
-            value = value[0]
-        if type(value) in (str, int, float) and (text := str(value).strip()):
-            return text
-    return None
+def revealed(value: str) -> str:
+    """Undoes `unquoted` for one value."""
+    return value if value.isprintable() else value.translate(_REVEALED)
 
 
 def ipv6(text: str) -> str | None:
@@ -120,10 +111,10 @@ def _count(value: str | int | None) -> int:
     return 1 if value is None or value in ABSENT else whole_number("count", value, 1, COUNT_LIMIT)
 
 
-def _protocol(value: str | None) -> str | None:
+def _protocol(value: str | int | None) -> str | None:
     if value is None or value in ABSENT:
         return None
-    name = value.lower().lstrip("0") or "0"
+    name = str(value).lower().lstrip("0") or "0"
     return _PROTOCOL_NAMES.get(name, name)
 
 

@@ -23,8 +23,8 @@ from stream_app.read.formats import (
     wazuh,
     zeek,
 )
+from stream_app.read.objects import Record
 from stream_app.read.origin import Origin
-from stream_app.read.values import Record
 
 
 class TextFormat(Protocol):
@@ -37,6 +37,8 @@ class TextFormat(Protocol):
 
 class JsonFormat(Protocol):
     NAME: str
+    KEYS: set[str]
+    """Every record that `claims` accepts has one of these at its top level."""
 
     def claims(self, record: Record) -> bool: ...
 

@@ -11,10 +11,8 @@ NAME = "cef"
 START = r"(?:CEF: ?\d[.\d]{0,2}|[01])\|"  # a relay can take `CEF:` for the tag
 
 _HEADER = re.compile(r"[^|]*\|" + r"([^|\\]*(?:\\.[^|\\]*)*)\|" * 6)
-_KEYS = "src|dst|c6a2|c6a3|dpt|proto|act|cat|cnt|rt|end|start|dvchost|dvc|deviceExternalId"
 # A value runs up to the next key; it can hold spaces, and often holds an unescaped `=`.
-_PAIR = re.compile(rf" ({_KEYS})=([^ ]*(?: (?![\w.\[\]-]+=)[^ ]*)*)")
-_ESCAPE = re.compile(r"\\([\\|=])")
+_KEY = re.compile(r" ([^ =\\]+)=")
 _THREAT = re.compile(
     r"(?<![a-z])(?:ips|ids|idp|scan)(?![a-z])|intrusion|threat|attack|exploit|malware|virus|trojan|spyware|worm"
     r"|botnet|vulnerab|injection|signature|anomaly|smartdefense",
@@ -32,11 +30,12 @@ _BY_NUMBER: dict[str, Severity] = {
 
 def _grade(key: str) -> int | None:
     """Any product can write these formats, so only its words tell a detection from a decision."""
-    rating, act, about = key.split("\n", 2)
+    rating, act, product, about = key.split("\n", 3)
     severity = _BY_NUMBER.get(rating) or by_word(rating)
     action = VERDICTS[act] if act else VERDICTS[about]
     is_grave = severity in ("high", "critical") and not (_TRAFFIC.search(about) or (act and VERDICTS[about]))
-    if _THREAT.search(about) or is_grave or (not action and _WATCHING.search(act)):
+    is_threat = _THREAT.search(about) or (_THREAT.search(product) and not _TRAFFIC.search(product + about))
+    if is_threat or is_grave or (not action and _WATCHING.search(act)):
         return detection(severity, action)
     return decision(action) if action else None
 
@@ -44,8 +43,8 @@ def _grade(key: str) -> int | None:
 _GRADES = Memo(_grade)
 
 
-def grade_of(rating: str, act: str, *about: str) -> int | None:
-    return _GRADES["\n".join([rating.strip(), act, *about])]
+def grade_of(rating: str, act: str, product: str, *about: str) -> int | None:
+    return _GRADES["\n".join([rating.strip(), act, product, *about])]
 
 
 def read(text: str, origin: Origin) -> Event | None:
@@ -53,12 +52,14 @@ def read(text: str, origin: Origin) -> Event | None:
     if not header:
         raise Unreadable("the CEF header has fewer than seven parts; is it cut short?")
     _, product, _, event_class, name, rating = header.groups()
-    get = dict(reversed(_PAIR.findall(" " + text[header.end() :]))).get
+    parts = _KEY.split(" " + text[header.end() :])
+    get = dict(
+        zip(parts[-2::-2], parts[:0:-2], strict=True)
+    ).get  # backwards, so that the first of two keys wins
     source, target = get("src") or get("c6a2"), get("dst") or get("c6a3")
     if not (source and target):  # an event on one host, or about the device itself
         return None
-    kind_of_product = "ips" if _THREAT.search(product) and not _TRAFFIC.search(product + name) else ""
-    grade = grade_of(rating, get("act", ""), name, event_class, get("cat", ""), kind_of_product)
+    grade = grade_of(rating, get("act", ""), product, name, event_class, get("cat", ""))
     if grade is None:
         return None
     port, stamp, count = get("dpt"), get("rt") or get("end") or get("start"), get("cnt")
@@ -68,7 +69,7 @@ def read(text: str, origin: Origin) -> Event | None:
         target.strip(),
         port and port.strip(),
         get("proto", "").strip(),
-        _ESCAPE.sub(r"\1", name) if "\\" in name else name,
+        name.replace("\\|", "|").replace("\\\\", "\\"),
         stamp=stamp and stamp.strip(),
         sensor=(get("dvchost") or origin.sensor or get("dvc") or get("deviceExternalId", "")).strip(),
         count=count and count.strip(),

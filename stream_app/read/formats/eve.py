@@ -1,21 +1,22 @@
 """Suricata's EVE JSON. Only `alert` records are events: a `drop` repeats its packet's alert."""
 
-from collections.abc import Callable, Iterable
 from itertools import compress
 from typing import Annotated, Any, Literal, get_args
 
 import numpy as np
-from msgspec import Meta, Struct, ValidationError, convert, defstruct, json
+from msgspec import Meta, Struct
 from numpy.typing import NDArray
 
 from stream_app.read import columns
 from stream_app.read.clock import USUAL_SPELLING, Clock
 from stream_app.read.event import Events
 from stream_app.read.grades import VERDICTS, by_priority, detection
+from stream_app.read.objects import Record, shaped
 from stream_app.read.origin import Origin
-from stream_app.read.values import PROTOCOLS, Record, Unreadable
+from stream_app.read.values import PROTOCOLS, Unreadable
 
 NAME = "suricata_eve"
+KEYS = {"event_type"}
 
 _Action = Literal["allowed", "blocked", "alert", "pass", "accept", "drop", "reject"]
 _GRADES = {
@@ -60,20 +61,6 @@ class EveRecord(Struct, gc=False):
     host: str | Host | None = None
 
 
-def decoder(refusing: Iterable[str]) -> Callable[[bytes], EveRecord]:
-    """Decodes EVE, but not a record that has one of the fields named."""
-    keys = {key for path in refusing for key in (path, path.partition(".")[0])}
-    names = {
-        f"refused_{i}": key
-        for i, key in enumerate(sorted(keys))
-        if not {*key} & {*'"\\'} and key.isprintable()
-    }
-    fields: list[Any] = [(name, None, None) for name in names]
-    record = defstruct("EveRecord", fields, bases=(EveRecord,), rename=names, gc=False)
-    decode: Callable[[bytes], Any] = json.Decoder(record).decode
-    return decode
-
-
 def claims(record: Record) -> bool:
     return "event_type" in record and "timestamp" in record
 
@@ -84,10 +71,7 @@ def read(record: Record, origin: Origin) -> EveRecord | None:
         return None
     if type(record.get("host")) is str:
         origin.sensor = record["host"] or origin.sensor
-    try:
-        alert = convert(record, EveRecord, strict=False)
-    except ValidationError as error:
-        raise Unreadable(f"the EVE alert has a wrong value: {str(error)!r:.200}") from None
+    alert = shaped(record, EveRecord)
     alert.host = alert.host or origin.sensor
     return alert
 

@@ -1,32 +1,26 @@
 """FortiGate's `key=value` logs."""
 
-import re
-
 from stream_app.read.event import Action, Event, Severity
 from stream_app.read.grades import SEVERITY_WORDS, VERDICTS, decision, detection
 from stream_app.read.origin import Origin
-from stream_app.read.values import Unreadable
+from stream_app.read.values import Unreadable, revealed, unquoted
 
 NAME = "fortigate"
 START = r'(?:\w{1,20}= ?(?:"[^"]{0,80}"|[^ ,"]{0,80})[ ,]){0,10}?log_?id="?\d'
 
-_KEYS = (
-    "date|time|eventtime|tz|devname|devid|logid|type|subtype|srcip|src|dstip|dst|dstport|dst_port|proto"
-    "|action|status|utmaction|severity|crlevel|attack|virus|policyname|count"
-)
-_PAIR = re.compile(rf" ({_KEYS})=([^ ]*)")
 _DETECTIONS = {"ips", "anomaly", "virus", "waf", "signature"}
 _INTERIM_STATISTICS = "000020"  # of a long session, which is logged again when it ends
 
 
 def _fields(text: str) -> dict[str, str]:
-    """Spaces inside quotes are hidden first, so that a URL or a user agent cannot pose as a field."""
-    parts = text.replace("\\\\", "/").replace('\\"', "'").split('"')
-    if " " not in parts[0].partition("log")[0][-2:]:  # the CSV form
-        parts[::2] = [part.replace(",", " ") for part in parts[::2]]
-    if len(parts) > 1:
-        parts[1::2] = '"'.join(parts[1::2]).replace(" ", "\0").split('"')
-    return dict(_PAIR.findall(" " + "".join(parts)))
+    """What stands in quotes, such as a URL or a user agent, cannot pose as a field."""
+    if "\\" in text:
+        text = text.replace("\\\\", "/").replace('\\"', "'")
+    text = unquoted(text, " ,=").replace(",", " ")  # there is also a form with commas
+    words = text.replace("=", " ").split(" ")
+    if len(words) == 2 * text.count("="):
+        return dict(zip(words[::2], words[1::2], strict=True))
+    return {key: value for key, _, value in [pair.partition("=") for pair in text.split(" ")]}
 
 
 def read(text: str, origin: Origin) -> Event | None:
@@ -56,9 +50,9 @@ def read(text: str, origin: Origin) -> Event | None:
         get("dstip") or get("dst"),
         get("dstport") or get("dst_port"),
         get("proto"),
-        signature and signature.replace("\0", " "),
+        signature and revealed(signature),
         stamp=_stamp(fields),
-        sensor=sensor and sensor.replace("\0", " "),
+        sensor=sensor and revealed(sensor),
         count=get("count"),
     )
 

@@ -34,7 +34,7 @@ def read(text: str, origin: Origin) -> Event | None:
         return None
     name = get("name") or event_id
     act = get("action") or get("act") or ""
-    grade = grade_of(get("sev", ""), act, name, event_id, get("cat", ""))
+    grade = grade_of(get("sev", ""), act, header[2], name, event_id, get("cat", ""))
     if grade is None:
         return None
     return origin.event(

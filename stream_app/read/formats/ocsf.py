@@ -1,26 +1,71 @@
 """The Open Cybersecurity Schema Framework: findings, and network activity that has a verdict."""
 
+from msgspec import Struct
+
 from stream_app.read.event import Action, Event, Severity
 from stream_app.read.grades import VERDICTS, decision, detection
+from stream_app.read.objects import Record, Scalar, shaped
 from stream_app.read.origin import Origin
-from stream_app.read.values import Record, Unreadable, text_at
 
 NAME = "ocsf"
+KEYS = {"class_uid"}
 
-_FINDINGS = ("2001", "2004")
-_NETWORK_ACTIVITY = "4001"
-_UPDATE_OR_CLOSE_FINDING = ("2", "3")
-_CLOSE_CONNECTION = "2"
-_SEVERITIES: dict[str | None, Severity] = {
-    "1": "info",
-    "3": "medium",
-    "4": "high",
-    "5": "critical",
-    "6": "critical",
-}
-_ACTIONS: dict[str | None, Action] = {"1": "allowed", "2": "denied"}
-# Blocked, quarantined, isolated, dropped, reset, rejected and unauthorized.
-_DISPOSITIONS = _ACTIONS | dict.fromkeys(("3", "4", "6", "21", "25", "26"), _ACTIONS["2"])
+_FINDINGS = (2001, 2004)
+_NETWORK_CLASSES = range(4001, 5000)
+_CONNECTIONS = 4001
+_UPDATE_OR_CLOSE_FINDING = (2, 3)
+_CLOSE_CONNECTION = 2
+_SEVERITIES: dict[int | None, Severity] = {1: "info", 3: "medium", 4: "high", 5: "critical", 6: "critical"}
+_ACTIONS: dict[int | None, Action] = {1: "allowed", 2: "denied"}
+# Quarantined, isolated, dropped, reset, rejected and unauthorized.
+_DISPOSITIONS = _ACTIONS | dict.fromkeys((3, 4, 6, 21, 25, 26), _ACTIONS[2])
+
+
+class Endpoint(Struct):
+    ip: str | None = None
+    port: Scalar = None
+
+
+class Connection(Struct):
+    protocol_name: str | None = None
+    protocol_num: int | None = None
+
+
+class Named(Struct):
+    """A device, product, rule or finding."""
+
+    hostname: str | None = None
+    name: str | None = None
+    title: str | None = None
+
+
+class Metadata(Struct):
+    product: Named | None = None
+
+
+class Evidence(Struct, kw_only=True):
+    src_endpoint: Endpoint | None = None
+    dst_endpoint: Endpoint | None = None
+    connection_info: Connection | None = None
+
+
+class Activity(Evidence, kw_only=True):
+    class_uid: int
+    time: int | float | str
+    activity_id: int | None = None
+    action_id: int | None = None
+    disposition_id: int | None = None
+    action: str | None = None
+    disposition: str | None = None
+    severity_id: int | None = None
+    is_alert: bool | None = None
+    count: Scalar = None
+    evidences: list[Evidence] | None = None
+    finding_info: Named | None = None
+    finding: Named | None = None
+    firewall_rule: Named | None = None
+    device: Named | None = None
+    metadata: Metadata | None = None
 
 
 def claims(record: Record) -> bool:
@@ -28,51 +73,46 @@ def claims(record: Record) -> bool:
 
 
 def read(record: Record, origin: Origin) -> Event | None:
-    class_uid, activity = text_at(record, "class_uid") or "", text_at(record, "activity_id")
-    action = (
-        _ACTIONS.get(text_at(record, "action_id"))
-        or _DISPOSITIONS.get(text_at(record, "disposition_id"))
-        or VERDICTS[text_at(record, "action", "disposition")]
-    )
-    is_network = len(class_uid) == 4 and class_uid.startswith("40")
-    if class_uid in _FINDINGS and activity in _UPDATE_OR_CLOSE_FINDING:
+    if not str(record["class_uid"]).startswith(("200", "4")):
         return None
-    if class_uid in _FINDINGS or (is_network and record.get("is_alert") is True):
-        grade = detection(_SEVERITIES.get(text_at(record, "severity_id"), "low"), action)
-    elif action and (
-        _is_connection(class_uid, activity, action) or (is_network and _is_refusal(record, action))
-    ):
-        grade = decision(action)
-    else:
+    activity = shaped(record, Activity)
+    grade = _grade(activity)
+    if grade is None:
         return None
-    stamp = text_at(record, "time", "time_dt")
-    if stamp is None:
-        raise Unreadable("the OCSF event has no `time`", "time")
-    evidences = record["evidences"] if type(record.get("evidences")) is list else []
-    places = [record, *(evidence for evidence in evidences if type(evidence) is dict)]
+    source = target = connection = None
+    for place in (activity, *(activity.evidences or ())):
+        source, target = source or place.src_endpoint, target or place.dst_endpoint
+        connection = connection or place.connection_info
+    rule = activity.finding_info or activity.finding or activity.firewall_rule
+    device = activity.device or (activity.metadata.product if activity.metadata else None)
     return origin.event(
         grade,
-        _first(places, "src_endpoint.ip"),
-        _first(places, "dst_endpoint.ip"),
-        _first(places, "dst_endpoint.port"),
-        _first(places, "connection_info.protocol_name", "connection_info.protocol_num"),
-        text_at(record, "finding_info.title", "finding.title", "firewall_rule.name"),
-        stamp=stamp,
-        sensor=text_at(record, "device.hostname", "device.name", "metadata.product.name"),
-        count=text_at(record, "count"),
+        source.ip if source else None,
+        target.ip if target else None,
+        target.port if target and target.port != -1 else None,
+        connection.protocol_name or max(connection.protocol_num or 0, 0) or None if connection else None,
+        rule.title or rule.name if rule else None,
+        stamp=activity.time,
+        sensor=device.hostname or device.name if device else None,
+        count=activity.count,
     )
 
 
-def _first(places: list[Record], *paths: str) -> str | None:
-    for place in places:
-        if (found := text_at(place, *paths)) and found != "-1":
-            return found
-    return None
-
-
-def _is_connection(class_uid: str, activity: str | None, action: Action) -> bool:
-    return class_uid == _NETWORK_ACTIVITY and (activity, action) != (_CLOSE_CONNECTION, "allowed")
-
-
-def _is_refusal(record: Record, action: Action) -> bool:
-    return action == "denied" and text_at(record, "dst_endpoint.ip") is not None
+def _grade(activity: Activity) -> int | None:
+    action = (
+        _ACTIONS.get(activity.action_id)
+        or _DISPOSITIONS.get(activity.disposition_id)
+        or VERDICTS[activity.action or activity.disposition]
+    )
+    is_finding, is_network = activity.class_uid in _FINDINGS, activity.class_uid in _NETWORK_CLASSES
+    if is_finding and activity.activity_id in _UPDATE_OR_CLOSE_FINDING:
+        return None
+    if is_finding or (is_network and activity.is_alert):
+        return detection(_SEVERITIES.get(activity.severity_id, "low"), action)
+    if activity.class_uid == _CONNECTIONS:
+        is_decision = action == "denied" or (action and activity.activity_id != _CLOSE_CONNECTION)
+    else:
+        is_decision = (
+            is_network and action == "denied" and bool(activity.dst_endpoint and activity.dst_endpoint.ip)
+        )
+    return decision(action) if is_decision else None

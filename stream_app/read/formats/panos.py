@@ -1,12 +1,11 @@
 """The comma-separated TRAFFIC and THREAT logs of Palo Alto Networks' PAN-OS."""
 
-import csv
 import re
 
 from stream_app.read.event import Event
 from stream_app.read.grades import VERDICTS, by_word, decision, detection
 from stream_app.read.origin import Origin
-from stream_app.read.values import Unreadable
+from stream_app.read.values import Unreadable, revealed, unquoted
 
 NAME = "panos"
 # Relays can take the first cell and a half for a syslog tag, so cells are counted from the type.
@@ -23,7 +22,7 @@ def read(text: str, origin: Origin) -> Event | None:
     found = _TYPE.search(text)
     if not found or found[1] not in _DEVICE:
         return None
-    log_type, cells = found[1], _cells(text[found.start(1) :])
+    log_type, cells = found[1], unquoted(text[found.start(1) :], ",").split(",")
     if len(cells) <= (_SEVERITY if log_type == "THREAT" else _ACTION):
         raise Unreadable(f"the PAN-OS {log_type} log has too few columns; is it cut short?")
     action = VERDICTS[cells[_ACTION]]
@@ -43,17 +42,8 @@ def read(text: str, origin: Origin) -> Event | None:
         cells[_TARGET],
         cells[_PORT],
         cells[_PROTOCOL],
-        signature,
+        revealed(signature),
         stamp=zoned or cells[_GENERATED],
         sensor=cells[_DEVICE[log_type]] if len(cells) > _DEVICE[log_type] else None,
         count=cells[_REPEATS],
     )
-
-
-def _cells(text: str) -> list[str]:
-    if '"' not in text:
-        return text.split(",")
-    try:
-        return next(csv.reader([text]))
-    except csv.Error:
-        raise Unreadable("the PAN-OS log has a line break or an unclosed quote in a column") from None

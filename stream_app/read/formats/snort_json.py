@@ -1,32 +1,53 @@
 """Snort 3's `alert_json`, with its default fields or any others."""
 
+from typing import Any
+
+from msgspec import Struct
+
 from stream_app.read.event import Event
 from stream_app.read.formats.fast_alert import endpoint, iso_order
 from stream_app.read.grades import VERDICTS, by_priority, detection
+from stream_app.read.objects import Record, Scalar, as_text, shaped
 from stream_app.read.origin import Origin
-from stream_app.read.values import PROTOCOLS, WITH_PORTS, Record, text_at
+from stream_app.read.values import PROTOCOLS, WITH_PORTS
 
 NAME = "snort_json"
+KEYS = {"src_ap", "src_addr", "pkt_num"}
+
+
+class Alert(Struct):
+    seconds: Scalar = None
+    timestamp: str = ""
+    proto: str | None = None
+    src_ap: str = ""
+    dst_ap: str = ""
+    src_addr: str | None = None
+    dst_addr: str | None = None
+    dst_port: Scalar = None
+    action: str | None = None
+    priority: Scalar = None
+    msg: str | None = None
+    rule: str | None = None
+    sid: Scalar = None
+    host: Any = None
 
 
 def claims(record: Record) -> bool:
-    names_rule = type(record.get("rule")) is str or "sid" in record
-    return names_rule and ("src_ap" in record or "src_addr" in record or "pkt_num" in record)
+    return (type(record.get("rule")) is str or "sid" in record) and not KEYS.isdisjoint(record)
 
 
 def read(record: Record, origin: Origin) -> Event:
-    protocol = text_at(record, "proto")
+    alert = shaped(record, Alert)
     # These always end in a port, which is 0 where the protocol has none.
-    source, _ = endpoint(text_at(record, "src_ap") or "", "tcp")
-    target, port = endpoint(text_at(record, "dst_ap") or "", "tcp")
-    has_ports = protocol is None or PROTOCOLS[protocol] in WITH_PORTS
+    (source, _), (target, port) = endpoint(alert.src_ap, "tcp"), endpoint(alert.dst_ap, "tcp")
+    has_ports = alert.proto is None or PROTOCOLS[alert.proto] in WITH_PORTS
     return origin.event(
-        detection(by_priority(text_at(record, "priority")), VERDICTS[text_at(record, "action")]),
-        text_at(record, "src_addr") or source,
-        text_at(record, "dst_addr") or target,
-        text_at(record, "dst_port") or (port if has_ports else None),
-        protocol,
-        text_at(record, "msg", "rule", "sid"),
-        stamp=text_at(record, "seconds") or iso_order(text_at(record, "timestamp") or ""),
-        sensor=text_at(record, "host", "host.name"),
+        detection(by_priority(alert.priority), VERDICTS[alert.action]),
+        alert.src_addr or source,
+        alert.dst_addr or target,
+        alert.dst_port or (port if has_ports else None),
+        alert.proto,
+        alert.msg or alert.rule or as_text(alert.sid),
+        stamp=alert.seconds or iso_order(alert.timestamp),
+        sensor=as_text(alert.host),
     )

@@ -3,7 +3,7 @@
 from stream_app.read.event import Event
 from stream_app.read.grades import VERDICTS, decision
 from stream_app.read.origin import Origin
-from stream_app.read.values import ABSENT, Record, Unreadable, quoted
+from stream_app.read.values import ABSENT, Unreadable, quoted
 
 NAME = "aws_vpc_flow"
 START = r"\d (?:\d{12}|unknown) eni-\w+ "
@@ -21,7 +21,7 @@ def read(text: str, origin: Origin) -> Event | None:
     return read_fields(dict(zip(DEFAULT_FIELDS, cells, strict=False)), origin)
 
 
-def read_fields(flow: Record, origin: Origin) -> Event | None:
+def read_fields(flow: dict[str, str], origin: Origin) -> Event | None:
     word = flow.get("action", "-")
     if word in ABSENT:  # NODATA and SKIPDATA
         return None

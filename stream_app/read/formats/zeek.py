@@ -1,15 +1,20 @@
 """Zeek's notices, as JSON or as the rows under a `#fields` line. Its other logs hold no detections."""
 
 import re
+from typing import Any
+
+from msgspec import Struct, field
 
 from stream_app.read.event import Event, Severity
 from stream_app.read.grades import detection
+from stream_app.read.objects import Record, Scalar, as_text, shaped
 from stream_app.read.origin import Origin
-from stream_app.read.values import Memo, Record, Unreadable, nested, text_at
+from stream_app.read.values import Memo
 
 NAME = "zeek"
+KEYS = {"ts"}
 
-_KEYS = ("note", "uid", "fuid", "uids", "_path", "id.orig_h", "peer", "fingerprint")
+_SIGNS = ("note", "uid", "fuid", "uids", "_path", "id.orig_h", "peer", "fingerprint")
 _ATTACK = re.compile(
     r"Scan::|Intel::|Signatures::|Heartbleed::|ATTACK::|Guessing|Bruteforc|Injection|Malware"
 )
@@ -24,25 +29,36 @@ def _severity(note: str) -> Severity:
 _SEVERITIES = Memo(_severity)
 
 
+class Notice(Struct):
+    ts: float | str
+    note: str
+    orig_h: str | None = field(name="id.orig_h", default=None)
+    resp_h: str | None = field(name="id.resp_h", default=None)
+    resp_p: Scalar = field(name="id.resp_p", default=None)
+    src: str | None = None
+    dst: str | None = None
+    p: Scalar = None
+    proto: str | None = None
+    dropped: bool | str | None = None
+    system_name: str | None = field(name="_system_name", default=None)
+    host: Any = None
+
+
 def claims(record: Record) -> bool:
-    return "ts" in record and not record.keys().isdisjoint(_KEYS)
+    return "ts" in record and not record.keys().isdisjoint(_SIGNS)
 
 
 def read(record: Record, origin: Origin) -> Event | None:
-    note = text_at(record, "note")
-    if note is None:
+    if "note" not in record:
         return None
-    stamp = text_at(record, "ts")
-    if stamp is None:
-        raise Unreadable("the notice has no time in `ts`", "time")
-    dropped = nested(record, "dropped") in (True, "T")
+    notice = shaped(record, Notice)
     return origin.event(
-        detection(_SEVERITIES[note], "denied" if dropped else "allowed"),
-        text_at(record, "id.orig_h", "id_orig_h", "src"),
-        text_at(record, "id.resp_h", "id_resp_h", "dst"),
-        text_at(record, "id.resp_p", "id_resp_p", "p"),
-        text_at(record, "proto"),
-        note,
-        stamp=stamp,
-        sensor=text_at(record, "_system_name", "host.name"),
+        detection(_SEVERITIES[notice.note], "denied" if notice.dropped in (True, "T") else "allowed"),
+        notice.orig_h or notice.src,
+        notice.resp_h or notice.dst,
+        notice.resp_p or notice.p,
+        notice.proto,
+        notice.note,
+        stamp=notice.ts,
+        sensor=notice.system_name or as_text(notice.host),
     )
