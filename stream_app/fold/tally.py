@@ -1,6 +1,7 @@
 """Counts batches of events into window totals."""
 
 from collections import defaultdict
+from collections.abc import Hashable, Sequence
 from itertools import count
 
 import numpy as np
@@ -81,7 +82,7 @@ class Tally:
         if not (matters := _HAS_CONTRIBUTORS[tier]).all():
             rows, cells, counts = rows[matters], cells[matters], counts[matters]
         if len(rows):
-            columns = events.src_ip, events.dst_ip, events.dst_port, events.signature
+            columns: tuple[Sequence[Hashable], ...] = events.src_ip, events.dst_ip, events.dst_port, events.signature
             for contributors, column in zip(self._contributors, columns, strict=True):
                 contributors.add(column, rows, cells, counts)
         if self._sensors.bytes + sum(keys.bytes for keys in self._contributors) > _UNSETTLED_BYTES:

@@ -159,6 +159,7 @@ class FetchCollector:
 def _committed_batches(fetched: Any) -> tuple[list[Any], int]:
     """The batches that hold committed records, and the offset after the last batch of any kind."""
     batches, end = [], 0
+    fetched._records_iterator = None  # a cycle that would keep the whole buffer until a garbage collection
     while fetched._records.has_next():
         batch = fetched._records.next_batch()
         if not batch.validate_crc():

@@ -107,6 +107,7 @@ class Worker:
                     await handle(fetch)
                 except Exception as error:  # Faust would restart the agent and skip the fetch
                     self._end(error)
+                fetch.batches.clear()  # Faust's event holds the fetch until the next garbage collection
                 self._app.pulse.beat(name)
 
         self._agents |= dict.fromkeys(topics, name)
