@@ -48,6 +48,10 @@ def nested(record: Record, path: str) -> Any:
 
 def as_text(value: Any) -> str | None:
     """A list stands for its first item, and an object for its name."""
+    if type(value) is str:
+        return value.strip() or None
+    if value is None:
+        return None
     if type(value) is list and value:
         value = value[0]
     if type(value) is dict:

@@ -7,7 +7,7 @@ from msgspec import Struct
 from stream_app.read.clock import DAY_S, Clock, Stamp
 from stream_app.read.event import Event
 from stream_app.read.objects import Scalar
-from stream_app.read.values import COUNTS, PORTS, PROTOCOLS, WITH_PORTS, address
+from stream_app.read.values import COUNTS, PORTS, PROTOCOLS, WITH_PORTS, Unreadable, address
 
 
 class Origin(Struct, gc=False):
@@ -16,6 +16,9 @@ class Origin(Struct, gc=False):
     clock: Clock
     arrival: float
     stamp: str | None = None
+    """From a syslog header."""
+    shipped: Stamp | None = None
+    """When a shipper read the line."""
     sensor: str | None = None
     program: str | None = None
     """The syslog tag. It is empty, rather than None, behind a header that has no tag."""
@@ -40,7 +43,7 @@ class Origin(Struct, gc=False):
         self.sensor = sensor = sensor or self.sensor
         protocol_name, port = PROTOCOLS[protocol], PORTS[dst_port]
         return Event(
-            self.clock.time(stamp, sensor, self.arrival) if stamp else self._wrapping_time(),
+            self._time(stamp) if stamp else self._wrapping_time(),
             grade,
             address(src_ip),
             address(dst_ip),
@@ -52,11 +55,22 @@ class Origin(Struct, gc=False):
             COUNTS[count] if count and count != "0" else 1,
         )
 
+    def _time(self, stamp: Stamp) -> float:
+        # Only a stamp that begins with its month can lack a year, which the shipper's time tells best.
+        by_shipper = self.shipped and isinstance(stamp, str) and stamp[0].isalpha()
+        return self.clock.time(stamp, self.sensor, self._first_seen() if by_shipper else self.arrival)
+
+    def _first_seen(self) -> float:
+        try:
+            return min(self.arrival, self.clock.time(self.shipped or "", self.sensor, self.arrival))
+        except Unreadable:
+            return self.arrival
+
     def _wrapping_time(self) -> float:
         if not self.stamp:
-            self.undated = True
-            return self.arrival
-        time = self.clock.time(self.stamp, self.sensor, self.arrival)
+            self.undated = not self.shipped
+            return self._time(self.shipped) if self.shipped else self.arrival
+        time = self._time(self.stamp)
         # A relay writes the present year into a date that had none, even where that puts it in the future.
         if time > self.arrival + 2 * DAY_S and self.stamp.startswith(
             f"{(year := gmtime(self.arrival).tm_year)}-"

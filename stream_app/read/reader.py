@@ -22,7 +22,7 @@ Decoded = TypeVar("Decoded")
 Lines = NDArray[np.int64]
 """Indexes into a batch."""
 
-_EVE_MARK, _NATIVE_MARK = b'"event_type"', b'"time"'
+_EVE_MARK, _NATIVE_MARK = b"event_type", b'time"'
 _PADDING = " \t\r\n\x00\ufeff"
 
 

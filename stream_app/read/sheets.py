@@ -24,6 +24,14 @@ class _ByZone(FileClock):
 
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings.model_copy(update={"sensors": {}}))
+        self._taken: dict[tuple[str | None, float], float] = {}
+
+    def _choose(self, first: float, second: float, sensor: str | None, arrival: float) -> float:
+        """A time that a zone has had already means the other pass, however the rows are ordered."""
+        taken = self._taken.get((sensor, first))
+        chosen = super()._choose(first, second, sensor, arrival) if taken is None else first + second - taken
+        self._taken[sensor, first] = chosen
+        return chosen
 
 
 class Sheet:

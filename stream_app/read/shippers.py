@@ -5,7 +5,6 @@ from typing import Any
 from stream_app.read.objects import Record, as_text
 from stream_app.read.origin import Origin
 from stream_app.read.syslog import without_repeats
-from stream_app.read.values import Unreadable
 
 LINE_KEYS = ("rawmsg", "event.original", "message", "log", "msg", "MESSAGE", "json", "event")
 """The fullest copy of the line comes first."""
@@ -27,8 +26,8 @@ def unwrap(record: Record, origin: Origin) -> str | Record | None:
     if program := program or get("SYSLOG_IDENTIFIER"):
         origin.program = as_text(program)
     stamp = get("@timestamp") or get("timereported") or get("timestamp") or get("time") or get("date")
-    if stamp := stamp or get("__REALTIME_TIMESTAMP"):
-        _note_time(str(stamp) if type(stamp) in (str, int, float) else "", origin)
+    if type(stamp := stamp or get("__REALTIME_TIMESTAMP")) in (str, int, float):
+        origin.shipped = stamp
     if not isinstance(line, str):
         return line
     line = without_repeats(line.strip(), origin)
@@ -46,12 +45,3 @@ def _line_in(record: Record) -> str | Record | None:
             if type(line) is str or (type(line) is dict and not _SIGNS_OF_A_LINE.isdisjoint(line)):
                 return line
     return None
-
-
-def _note_time(stamp: str, origin: Origin) -> None:
-    """The time of reading dates a line that lacks a year, and stands in where it has no time at all."""
-    try:
-        origin.arrival = min(origin.arrival, origin.clock.time(stamp, origin.sensor, origin.arrival))
-    except Unreadable:
-        return
-    origin.stamp = stamp

@@ -14,7 +14,7 @@ _STAMP = (
 )
 _FACILITY = r"[a-z]+\d?\.(?:emerg|alert|crit|err|warn|warning|notice|info|debug) "
 _HOST = r"(?!\d )[\w.:<>-]{0,254}[\w>]"
-_TAG = r"([\w./()<>-]{1,64})(?:\[[\w-]{1,32}\])?(?:: *| +(?=%[A-Z]|CEF:|LEEF:))"
+_TAG = r"(?!\d\d/)([\w./()<>-]{1,64})(?:\[[\w-]{1,32}\])?(?:: *| +(?=%[A-Z]|CEF:|LEEF:))"
 _RFC_3164 = re.compile(
     rf"{_PRIORITY}?(?:\d{{1,10}}: )?[*.:]? ?({_STAMP}):? +(?:{_FACILITY})?(?:({_HOST}) +)?(?:: ?)?(?:{_TAG})?",
     re.ASCII,

@@ -13,7 +13,7 @@ WITH_PORTS = frozenset({"tcp", "udp", "sctp"})
 _MEMO_LIMIT = 70_000  # every port fits
 _LONGEST_REMEMBERED = 300
 _WHOLE = re.compile(r"(\d{1,12})(?:[.,]00?)?|(?!\d+\.000$)(\d{1,3}(?:[,.' \xa0\u202f]\d{3}){1,3})", re.ASCII)
-_HIDDEN = {" ": "\x00", ",": "\x01", "=": "\x02"}
+_HIDDEN = {" ": "\x00", ",": "\x01"}
 _REVEALED = {ord(stand_in): separator for separator, stand_in in _HIDDEN.items()}
 _PROTOCOL_NAMES = {
     "1": "icmp",

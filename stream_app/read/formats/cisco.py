@@ -6,7 +6,7 @@ from stream_app.read.event import Event
 from stream_app.read.formats import firepower
 from stream_app.read.grades import VERDICTS, decision, detection
 from stream_app.read.origin import Origin
-from stream_app.read.values import Unreadable, ipv6
+from stream_app.read.values import Memo, Unreadable, ipv6
 
 NAME = "cisco"
 START = r"%(?:ASA|FTD|PIX|FWSM|NGIPS)-(?:[\w-]{0,16}-)?\d-\d{6}"
@@ -47,47 +47,55 @@ def read(text: str, origin: Origin) -> Event | None:
     if number.startswith("43000"):
         return firepower.read(number, message, origin)
     if number in _BUILT:
-        direction, protocol, first, second = _parts(_CONNECTION.match(message), number)
+        direction, protocol, first, second = _found(_CONNECTION.match(message), rule).groups()
         # The outer end is named first, whichever end opened the connection.
         source, target = (second, first) if direction == "outbound" else (first, second)
         host, port = _endpoint(target)
         port = None if number == "302020" else port
         return origin.event(decision("allowed"), _endpoint(source)[0], host, port, protocol, rule)
     if number in _ACCESS_LIST:
-        verdict, protocol, source, target, port, hits = _parts(_HIT.match(message), number)
+        verdict, protocol, source, target, port, hits = _found(_HIT.match(message), rule).groups()
         return origin.event(decision(VERDICTS[verdict]), source, target, port, protocol, rule, count=hits)
     if number == "304001":
-        source, target = _parts(_URL.match(message), number)
+        source, target = _found(_URL.match(message), rule).groups()
         return origin.event(decision("allowed"), _endpoint(source)[0], target, None, "tcp", rule)
     if number in _DENIED or number in _ALLOWED:
-        return _from_to(decision("denied" if number in _DENIED else "allowed"), number, message, origin)
+        return _from_to(decision("denied" if number in _DENIED else "allowed"), rule, message, origin)
     if number.startswith(_SIGNATURES):
         action = VERDICTS[message.partition(" from ")[0]] if number[0] == "3" else None
-        return _from_to(detection("medium" if number[0] == "3" else "low", action), number, message, origin)
+        return _from_to(detection("medium" if number[0] == "3" else "low", action), rule, message, origin)
     return None
 
 
-def _parts(found: re.Match[str] | None, number: str) -> tuple[str, ...]:
-    if not found:
-        raise Unreadable(f"the addresses in Cisco message {number} cannot be found; is it cut short?")
-    return found.groups()
+def _found(match: re.Match[str] | None, rule: str) -> re.Match[str]:
+    if not match:
+        raise Unreadable(f"the addresses in {rule} cannot be found; is the message cut short?")
+    return match
 
 
-def _from_to(grade: int, number: str, message: str, origin: Origin) -> Event:
-    source = _SOURCE.search(message)
-    (source_text,) = _parts(source, number)
-    start, end = source.span() if source else (0, 0)
-    target = _TARGET.search(message, end)
+def _protocol(opening: str) -> str | None:
+    named = _PROTOCOL.search(opening)
+    return named and (named[1] or named[2])
+
+
+_PROTOCOLS = Memo(_protocol)
+
+
+def _from_to(grade: int, rule: str, message: str, origin: Origin) -> Event:
+    source = _found(_SOURCE.search(message), rule)
+    target = _TARGET.search(message, source.end())
     host, port = _endpoint(target[1]) if target else (None, None)
-    named = _PROTOCOL.search(message, 0, start)
-    protocol = named and (named[1] or named[2])
-    return origin.event(grade, _endpoint(source_text)[0], host, port, protocol, f"ASA-{number}")
+    return origin.event(
+        grade, _endpoint(source[1])[0], host, port, _PROTOCOLS[message[: source.start()]], rule
+    )
 
 
 def _endpoint(text: str) -> tuple[str, str | None]:
     """From forms such as `outside:192.0.2.1/443(LOCAL\\ann)`, `(192.0.2.1)` and `2001:db8::1/53,`."""
     host, _, port = text.lstrip("(").partition("(")[0].rstrip("),;").partition("/")
-    if ":" in host and not (host.count(":") > 1 and ipv6(host)):
-        host = host if host.endswith("::") else host.removesuffix(":")
-        host = ipv6(host) or host.partition(":")[2] or host
+    if host.endswith(":") and not host.endswith("::"):
+        host = host[:-1]
+    _, colon, after_interface = host.partition(":")
+    if colon and not (":" in after_interface and ipv6(host)):
+        host = after_interface
     return host, port if port.isdecimal() else None

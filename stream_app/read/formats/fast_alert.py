@@ -6,31 +6,36 @@ from stream_app.read.event import Event
 from stream_app.read.grades import VERDICTS, by_priority, detection
 from stream_app.read.origin import Origin
 from stream_app.read.stamps import MONTH_NAMES
-from stream_app.read.values import PROTOCOLS, WITH_PORTS, Unreadable, ipv6
+from stream_app.read.values import PROTOCOLS, WITH_PORTS, Memo, Unreadable, ipv6
 
 NAME = "fast_alert"
 START = r"(?:\d\d/\d\d[\d/]{0,5}-[\d:.]{8,18} +)?(?:\[[\w ]{1,20}\] +)?(?:\[\*\*\] +)?\[\d+:\d+:\d+\] "
 
-_HEAD = re.compile(
-    r"(?:([\d/]+-[\d:.]+) +)?(?:\[([\w ]+)\] +)?(?:\[\*\*\] +)?\[([\d:]+)\] (?:<[\w.:-]{1,32}> )?"
-)
-_MESSAGE_END = re.compile(r" (?:\[\*\*\]|\[Classification: |\[Priority: |\{[\w:-]{1,16}\} )")
+_HEAD = re.compile(r"(?:\[([\w ]+)\] +)?(?:\[\*\*\] +)?\[([\d:]+)\] (?:<[\w.:-]{1,32}> )?")
+_MESSAGE_END = re.compile(r" (?:\[\*\*\]|\[Classification: |\[Priority: )")
 _PRIORITY = re.compile(r"\[Priority: (\d+)\]")
-_PACKET = re.compile(r"\{([\w:-]{1,16})\} (\S{1,64}) -> (\S{1,64})")
+_PACKET = re.compile(r" \{(?:PROTO:)?([\w-]{1,16})\} ([^ ]{1,64}) -> ([^ ]{1,64})")
 _MONTHS = {f"{number:02}": name for number, name in enumerate(MONTH_NAMES, 1)}
 
 
-def iso_order(stamp: str) -> str:
+def _date(text: str) -> str:
     """Snort 2 and Suricata write month/day/year; Snort 3, which came after 2012, year/month/day."""
-    date, _, time = stamp.partition("-")
-    match date.split("/"):
+    match text.split("/"):
         case [month, day] if month in _MONTHS:
-            return f"{_MONTHS[month]} {day} {time}"
+            return f"{_MONTHS[month]} {day}"
         case [month, day, year] if month in _MONTHS:
-            return f"20{year[-2:]}/{month}/{day} {time}"
+            return f"20{year[-2:]}/{month}/{day}"
         case [year, month, day]:
-            return f"20{year}/{month}/{day} {time}"
-    return stamp
+            return f"20{year}/{month}/{day}"
+    return text
+
+
+_DATES = Memo(_date)
+
+
+def plain_stamp(stamp: str) -> str:
+    date, dash, time = stamp.partition("-")
+    return f"{_DATES[date]} {time}" if dash and "/" in date else stamp
 
 
 def endpoint(text: str, protocol: str | None) -> tuple[str, str | None]:
@@ -42,17 +47,30 @@ def endpoint(text: str, protocol: str | None) -> tuple[str, str | None]:
     return host.strip("[]"), port if has_ports else None
 
 
+def _rule(text: str) -> tuple[int, str, bool]:
+    """The grade and message of what stands between the time and the packet, and whether it goes on after them."""
+    head = _HEAD.match(text := text.lstrip() + " ")
+    if not head:
+        raise Unreadable("the alert has no rule id")
+    end = _MESSAGE_END.search(text, head.end() - 1)
+    priority = _PRIORITY.search(text)
+    message = text[head.end() : end.start() if end else None].strip(' "') or head[2]
+    return detection(by_priority(priority and priority[1]), VERDICTS[head[1]]), message, end is not None
+
+
+_RULES = Memo(_rule)
+
+
 def read(text: str, origin: Origin) -> Event:
-    head = _HEAD.match(text)
-    end = head and _MESSAGE_END.search(text, head.end() - 1)
-    if not (head and end):
-        raise Unreadable("the alert ends after its message; is it cut short?")
-    stamp, action, rule = head.groups()
-    priority = _PRIORITY.search(text, end.start())
-    source = target = port = protocol = None
-    if packet := _PACKET.search(text, end.start()):
-        protocol = packet[1].removeprefix("PROTO:")
-        source, (target, port) = endpoint(packet[2], protocol)[0], endpoint(packet[3], protocol)
-    grade = detection(by_priority(priority and priority[1]), VERDICTS[action])
-    message = text[head.end() : end.start()].strip(' "') or rule
-    return origin.event(grade, source, target, port, protocol, message, stamp=stamp and iso_order(stamp))
+    stamp, _, text = ("", "", text) if text[0] == "[" else text.partition(" ")
+    packet = _PACKET.match(text, text.rfind(" {"))
+    grade, message, is_whole = _RULES[text[: packet.start()] if packet else text]
+    if not packet:  # decoder events have no addresses
+        if not is_whole:
+            raise Unreadable("the alert ends after its message; is it cut short?")
+        return origin.event(grade, None, None, None, None, message, stamp=plain_stamp(stamp))
+    protocol, source, target = packet.groups()
+    host, port = endpoint(target, protocol)
+    return origin.event(
+        grade, endpoint(source, protocol)[0], host, port, protocol, message, stamp=plain_stamp(stamp)
+    )

@@ -5,7 +5,7 @@ from typing import Any
 from msgspec import Struct
 
 from stream_app.read.event import Event
-from stream_app.read.formats.fast_alert import endpoint, iso_order
+from stream_app.read.formats.fast_alert import endpoint, plain_stamp
 from stream_app.read.grades import VERDICTS, by_priority, detection
 from stream_app.read.objects import Record, Scalar, as_text, shaped
 from stream_app.read.origin import Origin
@@ -48,6 +48,6 @@ def read(record: Record, origin: Origin) -> Event:
         alert.dst_port or (port if has_ports else None),
         alert.proto,
         alert.msg or alert.rule or as_text(alert.sid),
-        stamp=alert.seconds or iso_order(alert.timestamp),
+        stamp=alert.seconds or plain_stamp(alert.timestamp),
         sensor=as_text(alert.host),
     )
