@@ -1,5 +1,6 @@
 """Folds log files on all cores."""
 
+import gc
 import signal
 import time
 from collections import deque
@@ -16,9 +17,9 @@ from stream_app.backtest.ledger import LINES_PER_PART, Folded, Folder
 from stream_app.errors import UserError
 from stream_app.fold.tally import check_times
 from stream_app.read.files import Chunk, Piece, pieces, read_piece
+from stream_app.read.lines import STANDARD_INPUT, can_reread
 from stream_app.settings import Settings
 
-STANDARD_INPUT = Path("-")
 MOST_PROCESSES = 8
 WORTH_PROCESSES_BYTES = 1 << 20
 _PIECES_AHEAD = 32
@@ -40,7 +41,7 @@ def distinct_files(paths: Iterable[Path]) -> list[Path]:
 
 def total_bytes(paths: Sequence[Path]) -> int | None:
     """None if one of them is a pipe or the like, which only this process can read."""
-    if any(path.is_relative_to("/dev") or not path.is_file() for path in paths):
+    if any(path.is_relative_to("/dev") or not can_reread(path) for path in paths):
         return None
     return sum(path.stat().st_size for path in paths)
 
@@ -87,7 +88,7 @@ def _fold_in_processes(
     pool = loky.ProcessPoolExecutor(
         min(loky.cpu_count(), MOST_PROCESSES),
         timeout=_IDLE_LIMIT_S,
-        initializer=partial(signal.signal, signal.SIGINT, signal.SIG_IGN),
+        initializer=_prepare_process,
     )
     queued: deque[tuple[Future[None], Path]] = deque()
     try:
@@ -100,6 +101,11 @@ def _fold_in_processes(
             yield from _stored_parts(*queued.popleft())
     finally:
         pool.shutdown(kill_workers=True)
+
+
+def _prepare_process() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent ends this process
+    gc.set_threshold(100_000)  # batches hold no cycles, and searching them costs a tenth of the time
 
 
 def _store_parts(piece: Piece, settings: Settings, now: float, stem: Path) -> None:
