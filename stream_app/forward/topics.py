@@ -1,7 +1,6 @@
 """The forwarder's own topics and consumer groups."""
 
-from stream_app.kafka.client import admin
-from stream_app.kafka.topics import _create, ensure_topics, partition_counts
+from stream_app.kafka.topics import ensure_topics
 from stream_app.settings import Settings
 
 COMPACTED = {"cleanup.policy": "compact"}
@@ -20,9 +19,5 @@ def group_of(sink: str, settings: Settings) -> str:
 
 
 async def ensure_forward_topics(settings: Settings) -> None:
-    own = [ledger_topic(settings), parked_topic(settings)]
-    async with admin(settings) as client:
-        present = await partition_counts(client)
-        if missing := {name: COMPACTED for name in own if name not in present}:
-            await _create(client, settings, missing)
-    await ensure_topics(settings, only=[settings.alerts_topic, *own])
+    topics = [settings.alerts_topic, ledger_topic(settings), parked_topic(settings)]
+    await ensure_topics(settings, only=topics, config=COMPACTED)
