@@ -8,10 +8,11 @@ from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import click
 import numpy as np
-import psutil
+import psutil  # type: ignore[import-untyped]
 from aiokafka import AIOKafkaProducer, TopicPartition
 from aiokafka.errors import KafkaError
 
@@ -85,7 +86,7 @@ async def _publish(settings: Settings, job: Job, seconds: Iterable[Second]) -> N
 
 async def _send(
     client: AIOKafkaProducer, topic: str, partition: int, records: list[tuple[bytes | None, bytes]]
-) -> object:
+) -> Any:
     batch, now_ms = client.create_batch(), int(time.time() * 1000)
     for key, value in records:
         batch.append(key=key, value=value, timestamp=now_ms)
@@ -134,4 +135,4 @@ def _differences(expected: Counts, found: Results) -> list[str]:
 def _cpu_seconds(child: Child) -> float:
     """User and system time of all its threads and processes, those that have ended included."""
     engine = psutil.Process(child.pid)
-    return sum(sum(process.cpu_times()[:4]) for process in [engine, *engine.children(recursive=True)])
+    return float(sum(sum(process.cpu_times()[:4]) for process in [engine, *engine.children(recursive=True)]))
