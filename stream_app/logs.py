@@ -2,8 +2,30 @@
 
 import logging
 import sys
+import time
 
 import structlog
+
+REPEAT_GAP_S = 10
+# What every start and every rebalance brings, and the client mends by itself.
+_ROUTINE = ("because it is rebalancing", "GroupCoordinatorNotAvailableError", "keepalive is not responding")
+
+
+class ClientChatter(logging.Filter):
+    """Lets each of the Kafka clients' messages through once in a while; in an outage they repeat without pause."""
+
+    def __init__(self) -> None:
+        self._shown_at: dict[tuple[str, int], float] = {}
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        if not record.name.startswith(("aiokafka", "faust", "mode")):
+            return True
+        place, now = (record.pathname, record.lineno), time.monotonic()
+        is_repeat = now - self._shown_at.get(place, -REPEAT_GAP_S) < REPEAT_GAP_S
+        if is_repeat or any(routine in record.getMessage() for routine in _ROUTINE):
+            return False
+        self._shown_at[place] = now
+        return True
 
 
 def configure_logs(level: str = "info") -> None:
@@ -25,5 +47,6 @@ def configure_logs(level: str = "info") -> None:
         logger_factory=lambda *_: structlog.PrintLogger(sys.stderr),
     )
     handler = logging.StreamHandler()
+    handler.addFilter(ClientChatter())
     handler.setFormatter(structlog.stdlib.ProcessorFormatter(renderer, foreign_pre_chain=shared))
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
