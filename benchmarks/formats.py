@@ -26,12 +26,13 @@ def in_syslog(line: str) -> str:
 
 
 def in_filebeat(line: str) -> str:
-    """Filebeat reading a file that rsyslog wrote: both kinds of wrapping at once."""
+    """A format that has no time of its own keeps its syslog header too."""
+    is_undated = any(sample.get("undated") for sample in SAMPLES.values() if sample["line"] == line)
     envelope = {
         "@timestamp": "2026-03-01T11:00:07.250Z",
         "@metadata": {"beat": "filebeat", "type": "_doc", "version": "8.17.0"},
         "log": {"offset": 123456, "file": {"path": "/var/log/sensor.log"}},
-        "message": in_syslog(line),
+        "message": in_syslog(line) if is_undated else line,
         "input": {"type": "filestream"},
         "host": {"name": "relay"},
         "agent": {"name": "relay", "type": "filebeat", "version": "8.17.0"},

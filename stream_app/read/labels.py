@@ -24,7 +24,7 @@ def read_labels(path: Path, settings: Settings) -> list[Episode]:
         layout for layout in settings.layouts.values() if [name.lower() for name in layout.time] == ["start"]
     )
     sheet = Sheet(path, settings, [(next(own, LayoutSettings()), ["start", "end"])], "`start` and `end`")
-    zones = [zone or None for zone in sheet.column("zone")]
+    zones = [zone or None for zone in sheet.zones("zone")]
     starts, ends = (times.tolist() for times in sheet.times(zones, ["start"], ["end"]))
     episodes = list(map(Episode, starts, ends, zones, [label or None for label in sheet.column("label")]))
     for row, episode in enumerate(episodes):

@@ -1,6 +1,7 @@
 """Reads a batch of records: EVE and native events together, as columns, and other lines one by one."""
 
 from collections.abc import Callable, Sequence
+from itertools import compress
 from typing import TypeVar
 
 import numpy as np
@@ -95,19 +96,22 @@ def _within_limit(lines: Sequence[bytes | None]) -> Sequence[bytes]:
     return [line if line and len(line) <= LINE_LIMIT_BYTES else b"" for line in lines]
 
 
+def _marked(records: Sequence[bytes], mark: bytes) -> list[bool]:
+    return [line.lstrip()[:1] == b"{" and line.find(mark) > 0 for line in records]  # `in` is slower on bytes
+
+
 def _decode_each(
     decode: Callable[[bytes], Decoded], mark: bytes, records: Sequence[bytes], lines: Lines
 ) -> tuple[list[Decoded], Lines, Lines]:
     """What the decoder makes of the lines, which of them it took, and which it left."""
     others = lines[:0]
-    sample = records[:: len(records) // 8 + 1]
-    if len(lines) < len(records) or 4 * sum(
-        mark in line and line[0] == ord("{") for line in sample
-    ) < 3 * len(sample):
-        # Where many lines are of other formats, looking at each first is cheaper than an error for each.
-        likely = np.array([records[line][:1] == b"{" and mark in records[line] for line in lines.tolist()])
-        lines, others = lines[likely], lines[~likely]
+    if len(lines) < len(records):
         records = [records[line] for line in lines.tolist()]
+    if np.mean(_marked(records[:: len(records) // 8 + 1], mark)) < 0.75:
+        # Where many lines are of other formats, looking at each first is cheaper than an error for each.
+        likely = np.array(_marked(records, mark))
+        lines, others = lines[likely], lines[~likely]
+        records = list(compress(records, likely.tolist()))
     decoded: list[Decoded] = []
     refused: list[int] = []
     results = map(decode, records)

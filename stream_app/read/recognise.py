@@ -16,6 +16,8 @@ from stream_app.settings.inputs import LayoutSettings
 
 LAYER_LIMIT = 8
 _TEXT_START = re.compile("|".join(f"({text_format.START})" for text_format in TEXT_FORMATS))
+_JSON_ARRAY = re.compile(r"\[\s*(?:\{|$)")
+_ONE_A_LINE = "write one object a line, as with `jq -c"
 _BINARY = re.compile(r"[\x00-\x08\x0e-\x1a\ufffd]")
 _VENDOR_KEYS = frozenset(key for json_format in JSON_FORMATS for key in json_format.KEYS)
 NOT_SIMPLY_NATIVE = (*_VENDOR_KEYS, *shippers.LINE_KEYS)
@@ -54,6 +56,8 @@ class Recogniser:
             return text_format.read(line, origin)
         if layer < LAYER_LIMIT and (message := syslog.unwrap_remnant(line, origin)) is not None:
             return self.read(message, origin, layer + 1)
+        if origin.program is None and _JSON_ARRAY.match(line):
+            raise Unreadable(f"this is a JSON array; {_ONE_A_LINE} '.[]'`", "unknown_format")
         if origin.program is None and _BINARY.search(line):
             raise Unreadable("the record is binary data, not UTF-8 text", "binary")
         return _unknown(origin, "the line is in no known format; docs/inputs.md lists them")
@@ -65,6 +69,8 @@ class Recogniser:
             if origin.program is not None and not re.match(r'\s*\{\s*"', text):
                 return _unknown(origin, "")
             origin.format = "json"
+            if text == "{":
+                raise Unreadable(f"this JSON spans several lines; {_ONE_A_LINE} .`") from None
             raise Unreadable(f"the JSON is broken at character {error.pos}: {error.msg}") from None
         if not isinstance(record, dict):
             raise Unreadable("the JSON is not an object")

@@ -37,7 +37,7 @@ def read_series(path: Path, settings: Settings) -> Series:
     layouts = [*settings.layouts.values(), *(LayoutSettings(time=[name]) for name in _TIME_NAMES)]
     choices = [(layout, [*layout.time, layout.value or "value"]) for layout in layouts]
     sheet = Sheet(path, settings, choices, "`time` and `value` (a [layouts.NAME] table can name others)")
-    zones = [zone or _UNNAMED_ZONE for zone in sheet.column(sheet.layout.zone or "zone")]
+    zones = [zone or _UNNAMED_ZONE for zone in sheet.zones(sheet.layout.zone or "zone")]
     times = np.round(sheet.times(zones, sheet.layout.time)[0]).astype(np.int64)
     values = np.array(read_numbers(sheet, sheet.layout.value or "value"))
     rows_by_zone: dict[str, list[int]] = {}

@@ -2,6 +2,8 @@
 
 import json
 import time
+import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -72,6 +74,17 @@ class Sheet:
         index = self.header.place(name)
         return [""] * len(self) if index is None else self._rows.column(index)
 
+    def zones(self, name: str) -> list[str]:
+        """Names that differ only in letter case are one zone, spelled as in the settings or as most rows do."""
+        cells = self.column(name)
+        spellings: dict[str, str] = {}
+        for zone in [*self._settings.zones, *(cell for cell, _ in Counter(cells).most_common())]:
+            spellings.setdefault(_folded(zone), zone)
+        meant = {
+            cell: cell if cell in self._settings.zones else spellings[_folded(cell)] for cell in set(cells)
+        }
+        return [meant[cell] for cell in cells]
+
     def times(self, zones: Sequence[str | None], *sources: list[str]) -> list[NDArray[np.float64]]:
         """Epoch seconds from each group of columns; all of them share one order of day and month."""
         stamps = [self.header.stamps(self._rows, names) for names in sources]
@@ -85,3 +98,7 @@ class Sheet:
         if faults:
             raise self.error(min(faults), faults[min(faults)])
         return found
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).casefold()

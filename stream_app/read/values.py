@@ -12,7 +12,8 @@ WITH_PORTS = frozenset({"tcp", "udp", "sctp"})
 
 _MEMO_LIMIT = 70_000  # every port fits
 _LONGEST_REMEMBERED = 300
-_WHOLE = re.compile(r"(\d{1,12})(?:[.,]00?)?|(?!\d+\.000$)(\d{1,3}(?:[,.' \xa0\u202f]\d{3}){1,3})", re.ASCII)
+_WHOLE = re.compile(r"\d{1,12}(?:[.,]00?)?|\d(?:[.,]\d{1,15})?[eE]\+?\d\d?", re.ASCII)
+_GROUPED = re.compile(r"(?!\d+\.000$)\d{1,3}(?:[,.' \xa0\u202f]\d{3}){1,3}", re.ASCII)
 _HIDDEN = {" ": "\x00", ",": "\x01"}
 _REVEALED = {ord(stand_in): separator for separator, stand_in in _HIDDEN.items()}
 _PROTOCOL_NAMES = {
@@ -96,11 +97,11 @@ def address(text: str | None) -> str | None:
 
 def whole_number(name: str, value: str | int, least: int, most: int) -> int:
     """Also reads what spreadsheets make of one, such as `443.0` and `1,200`."""
-    found = _WHOLE.fullmatch(str(value))
-    number = int(found[1] or re.sub(r"\D", "", found[2])) if found else -1
-    if not least <= number <= most:
+    text = re.sub(r"\D", "", str(value)) if _GROUPED.fullmatch(str(value)) else str(value)
+    number = float(text.replace(",", ".")) if _WHOLE.fullmatch(text) else -1.0
+    if not (least <= number <= most and number.is_integer()):
         raise Unreadable(f"the {name} {quoted(value)} is not a whole number from {least} to {most:,}")
-    return number
+    return int(number)
 
 
 def _port(value: str | int | None) -> int | None:

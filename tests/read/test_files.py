@@ -1,5 +1,6 @@
 import bz2
 import gzip
+import json
 import lzma
 import os
 import pickle
@@ -123,7 +124,7 @@ def test_a_flow_logs_header_gives_the_order(saved):
         "\ufeff" + CSV.replace("time,src_ip", '"Time","Src IP"'),
         "Firewall export\nMade on 1 March, by Ann\n\n" + CSV,
         CSV.replace("Scan\n", "Scan\n" + CSV.partition("\n")[0] + "\n"),
-        CSV.replace(",22,", ",22.0,"),
+        CSV.replace(",22,", ",22.0,").replace(",23,", ",2.3E+01,"),
         CSV.replace(TIME, "3/1/2026 10:00:07 AM").replace("2026-03-13T10:00:07Z", "3/13/2026 10:00:07 AM"),
         CSV.replace(TIME, "01/03/26 10:00:07").replace("2026-03-13T10:00:07Z", "13/03/26 10:00:07"),
         CSV.replace(TIME, "46082.41674769").replace("2026-03-13T10:00:07Z", "46094.41674769"),
@@ -162,6 +163,11 @@ def test_other_columns_need_a_layout_which_the_message_offers(saved):
     with pytest.raises(UserError, match="mine names hots"):
         read_all(path, layouts={"mine": {"time": "Seen", "zone": "hots"}})
     assert read_all(path, layouts={"mine": {"time": "Seen", "zone": "host"}})[2]["zone"] == "web1"
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_json_that_is_not_one_object_a_line_says_so(saved, indent):
+    assert "jq -c" in read_all(saved(json.dumps([json.loads(EVE)], indent=indent)))[1].reason
 
 
 def test_a_series_is_not_taken_for_events(saved):

@@ -38,6 +38,12 @@ def test_a_mark_that_nothing_settles_is_asked_for(saved):
     assert read_series(path, Settings(layouts={"mine": {"decimal": ","}})).zones["default"].values[0] == 1.25
 
 
+def test_letter_case_makes_no_new_zone(saved):
+    path = saved(f"time,zone,value\n{START},DMZ,1\n{START + 60},dmz,2\n{START + 120},dmz,2")
+    assert list(read_series(path, Settings()).zones) == ["dmz"]
+    assert list(read_series(path, Settings(zones={"Dmz": {}})).zones) == ["Dmz"]
+
+
 def test_a_layout_names_the_columns(saved):
     settings = Settings(layouts={"mine": {"time": "at", "value": "hits", "zone": "site"}})
     assert list(read_series(saved(f"at,site,hits\n{START},x,1\n{START + 60},x,2"), settings).zones) == ["x"]
