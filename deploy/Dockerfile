@@ -6,12 +6,15 @@ WORKDIR /src
 
 # The dependencies first, so that a change of code does not download TensorFlow again.
 COPY pyproject.toml constraints.txt ./
-RUN uv pip install --requirements pyproject.toml --constraints constraints.txt \
-    # Only for compiling against TensorFlow, and for fetching a local broker's Java.
-    && rm -r /opt/sitcast/lib/python3*/site-packages/tensorflow/include \
-    && uv pip uninstall libclang py-rattler
+# Left out: what only compiles against TensorFlow, what fetches a local broker's Java, and GPU support.
+RUN uv pip compile --quiet pyproject.toml --constraints constraints.txt --output-file packages.txt \
+        --no-emit-package libclang --no-emit-package py-rattler \
+    && if [ "$(uname -m)" = x86_64 ]; then sed -i 's/^tensorflow==/tensorflow-cpu==/' packages.txt; fi \
+    && uv pip install --no-deps --requirements packages.txt \
+    && rm -r "$VIRTUAL_ENV"/lib/python3*/site-packages/tensorflow/include
 COPY README.md ./
 COPY models models
+COPY sitcast sitcast
 COPY stream_app stream_app
 RUN uv pip install --no-deps .
 
