@@ -5,7 +5,6 @@ from collections.abc import AsyncIterator
 from stream_app.errors import UserError
 from stream_app.kafka.check.cluster import check_cluster
 from stream_app.kafka.check.finding import Finding
-from stream_app.kafka.check.sensors import check_sensors
 from stream_app.kafka.client import admin
 from stream_app.kafka.topics import partition_counts
 from stream_app.settings import Settings
@@ -20,9 +19,11 @@ async def check(settings: Settings, sample_size: int) -> AsyncIterator[Finding]:
             counts = await partition_counts(client)
             async for finding in check_cluster(settings, client, counts):
                 yield finding
-        sources = [topic for topic in settings.topics.sources if topic in counts]
-        for finding in await check_sensors(settings, sources, sample_size):
-            yield finding
+        if sources := [topic for topic in settings.topics.sources if topic in counts]:
+            from stream_app.kafka.check.sensors import check_sensors  # slow to import
+
+            for finding in await check_sensors(settings, sources, sample_size):
+                yield finding
     except UserError as error:
         yield Finding("FAILED", "kafka", str(error))
     if settings.sinks:

@@ -20,8 +20,6 @@ TOLERATED_SHARE = 0.05
 
 
 async def check_sensors(settings: Settings, topics: list[str], sample_size: int) -> list[Finding]:
-    if not topics:
-        return []
     reader, sensors = Reader(settings), []
     findings: list[Finding] = []
     latest, earlier = await take_samples(settings, topics, sample_size)
