@@ -20,8 +20,11 @@ _Question = tuple[str, Spelling, str, float]
 _LONGEST_STAMP = 80
 _FAST_CLOCK_S = 300
 _DISORDER_S = 120
+_QUARTERS = ("00", "15", "30", "45")
 _EPOCH = re.compile(r"(\d{1,19})(?:[.,](\d+))?", re.ASCII)
-_SECONDS = re.compile(r"(?<!\d)\d\d?:\d\d(:([0-5]\d|60)(?:[.,](\d{1,6})\d*)?)(?![\d:])", re.ASCII)
+_PAST_THE_HOUR = re.compile(
+    r"(?<!\d)\d\d?:([0-5]\d)(?::([0-5]\d|60)(?:[.,](\d{1,6})\d*)?)?(?![\d:])", re.ASCII
+)
 # Names with several meanings, such as CST and IST, are left to the sensor's own time zone.
 _OFFSET_HOURS = {
     **dict.fromkeys(("Z", "UT", "UTC", "GMT", "WET"), 0),
@@ -124,18 +127,20 @@ def _second_meant(question: _Question) -> tuple[float, float]:
     """The earlier and the later meaning of a stamp, which differ only in the repeated hour."""
     stamp, spelling, zone, arrival_day = question
     if spelling.time_format:
-        return _minute_meant(question)
+        return _meant(question)
     if (absolute := _absolute(stamp)) is not None:
         return absolute, absolute
-    # Reading a date is slow, so it is done once for all the stamps of a minute.
+    # Reading a date is slow, so it is done once for each quarter of an hour, within which no clock changes.
     seconds = 0.0
-    if found := _SECONDS.search(stamp):
-        stamp, seconds = stamp[: found.start(1)] + stamp[found.end() :], float(f"{found[2]}.{found[3] or 0}")
-    first, second = _MINUTES_MEANT[stamp, spelling, zone, arrival_day]
+    if found := _PAST_THE_HOUR.search(stamp):
+        quarter, minutes = divmod(int(found[1]), 15)
+        stamp = stamp[: found.start(1)] + _QUARTERS[quarter] + stamp[found.end() :]
+        seconds = 60 * minutes + (float(f"{found[2]}.{found[3] or 0}") if found[2] else 0)
+    first, second = _QUARTERS_MEANT[stamp, spelling, zone, arrival_day]
     return first + seconds, second + seconds
 
 
-def _minute_meant(question: _Question) -> tuple[float, float]:
+def _meant(question: _Question) -> tuple[float, float]:
     stamp, spelling, zone_name, arrival_day = question
     time, zone = written(stamp, spelling), ZoneInfo(zone_name)
     try:
@@ -169,4 +174,4 @@ def _named_zone(time: Written, own: ZoneInfo) -> tzinfo:
 
 
 _SECONDS_MEANT = Memo(_second_meant)
-_MINUTES_MEANT = Memo(_minute_meant)
+_QUARTERS_MEANT = Memo(_meant)

@@ -55,5 +55,5 @@ def as_text(value: Any) -> str | None:
     if type(value) is list and value:
         value = value[0]
     if type(value) is dict:
-        value = value.get("name") or value.get("hostname")
+        value = value.get("name") or value.get("hostname") or value.get("ip")
     return str(value).strip() or None if type(value) in (str, int, float) else None

@@ -54,7 +54,8 @@ class Recogniser:
             text_format = TEXT_FORMATS[start.lastindex - 1]
             origin.format = text_format.NAME
             return text_format.read(line, origin)
-        if layer < LAYER_LIMIT and (message := syslog.unwrap_remnant(line, origin)) is not None:
+        message = syslog.unwrap_remnant(line, origin) or syslog.past_odd_header(line, origin)
+        if message and layer < LAYER_LIMIT:
             return self.read(message, origin, layer + 1)
         if origin.program is None and _JSON_ARRAY.match(line):
             raise Unreadable(f"this is a JSON array; {_ONE_A_LINE} '.[]'`", "unknown_format")

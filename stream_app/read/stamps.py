@@ -18,7 +18,7 @@ _MONTHS = {name[:n]: i for i, name in enumerate(MONTH_NAMES, 1) for n in (3, 4, 
 _WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*", re.IGNORECASE)
 _DATE_PART = re.compile(r"(\d+)(?:st|nd|rd|th)?|\b(?:at|of)\b|t$|([^\W\d]+)")
 _COMPACT = re.compile(r"(20\d\d)(\d\d)(\d\d)(?:[T _-]?(\d\d)(\d\d)(\d\d)?)?(Z?)")
-_TIME_OF_DAY = re.compile(r"(?<!\d)(\d\d?):(\d\d)(?!\d)")
+TIME_OF_DAY = re.compile(r"(?<!\d)(\d\d?):(\d\d)(?!\d)")
 _AFTER_TIME = re.compile(
     r" ?(?:(?P<half>[ap])\.?m\b\.?)? ?(?P<year>\d{4})? ?(?P<name>[a-z]{1,5})? ?"
     r"(?:(?P<sign>[+-])(?P<hours>\d\d?):?(?P<minutes>\d\d)?)?(?: (?P<late_year>\d{4})| [a-z]{3,5}| \(.*\))?",
@@ -79,7 +79,7 @@ def _by_format(stamp: str, time_format: str) -> Written:
 
 
 def _by_parts(stamp: str, order: DateOrder | None) -> Written:
-    clock = _TIME_OF_DAY.search(stamp)
+    clock = TIME_OF_DAY.search(stamp)
     after = _AFTER_TIME.fullmatch(stamp[clock.end() :] if clock else "")
     if not after:
         raise ValueError(stamp)

@@ -3,13 +3,15 @@
 import re
 
 from stream_app.read.origin import Origin
+from stream_app.read.stamps import TIME_OF_DAY
 from stream_app.read.values import COUNTS
 
 _PRIORITY = r"(?:(?:\d{1,6} )?<\d{1,3}>)"
 _TIME = r"\d\d:\d\d:\d\d(?:[.,]\d{1,9})?"
 _STAMP = (
     rf"[A-Z][a-z][a-z] (?:[A-Z][a-z][a-z] )? ?\d\d? (?:\d{{4}} )?{_TIME}"
-    r"(?: 20\d\d(?=[ :]))?(?: (?:[A-Z]{1,3}[SDEM]T(?=:)|UTC(?=[ :])|[+-]\d\d:?\d\d(?= )))?"
+    r"(?: 20\d\d(?=[ :]))?"
+    r"(?: (?:[A-Z]{1,3}[SDEM]T(?=:)|(?:UTC|GMT|[ECMP][SD]T|[CEW]ES?T)(?=[ :])|[+-]\d\d:?\d\d(?= )))?"
     rf"|\d{{4}}-\d\d-\d\d[T ]{_TIME}(?:Z| ?[+-]\d\d:?\d\d)?"
 )
 _FACILITY = r"[a-z]+\d?\.(?:emerg|alert|crit|err|warn|warning|notice|info|debug) "
@@ -24,6 +26,7 @@ _RFC_5424 = re.compile(
     r'(?:-|(?:\[[^ \]"=:]+(?: [^ \]"=]+="[^"\\]*(?:\\.[^"\\]*)*")*\])+)? *\ufeff?'
 )
 _REMNANT = re.compile(rf"({_PRIORITY})?:? ?(?:{_TAG})?", re.ASCII)
+_ODD_HEADER = re.compile(r".{1,100}?(?=%(?:ASA|FTD)-|CEF: ?\d\||LEEF: ?\d|\[\d+:\d+:\d+\] )")
 _REPEATED = re.compile(r"message repeated (\d+) times: \[ ?")
 
 
@@ -56,6 +59,17 @@ def unwrap_remnant(text: str, origin: Origin) -> str | None:
     if header[1] or origin.program is not None:
         origin.program = header[2] or origin.program or ""
     return without_repeats(text[header.end() :], origin)
+
+
+def past_odd_header(text: str, origin: Origin) -> str | None:
+    """A message that names its own format, behind words that fit no standard header.
+
+    Not behind a program's tag, where an outsider's text could pose as one, nor behind a time that would be lost.
+    """
+    found = None if origin.program else _ODD_HEADER.match(text)
+    if not found or (not origin.stamp and TIME_OF_DAY.search(found[0])):
+        return None
+    return text[found.end() :]
 
 
 def without_repeats(message: str, origin: Origin) -> str:

@@ -8,14 +8,13 @@ from typing import NamedTuple
 
 from stream_app.errors import UserError
 from stream_app.read.lines import Block
-from stream_app.read.stamps import DateOrder, day_and_month
+from stream_app.read.stamps import TIME_OF_DAY, DateOrder, day_and_month
 from stream_app.read.values import LINE_LIMIT_BYTES, Unreadable, quoted
 
 HEADER_SEARCH_LINES = 50
 CELL_LINES_LIMIT = 100
 
 _SEPARATORS = ",;\t|"
-_TIME_OF_DAY = re.compile(r"\d\d?:\d\d")
 _SERIAL_DAY = re.compile(r"[3-7]\d{4}(?:[.,]\d+)?", re.ASCII)
 _SERIAL_DAY_ZERO = datetime(1899, 12, 30)
 
@@ -56,7 +55,7 @@ class Header(NamedTuple):
         """Times from one column, or from a date and a time that stand apart."""
         parts = [rows.column(index) for name in names if (index := self.place(name)) is not None]
         date = self.place("date")
-        if len(parts) == 1 and date is not None and any(map(_TIME_OF_DAY.match, parts[0][:20])):
+        if len(parts) == 1 and date is not None and any(map(TIME_OF_DAY.match, parts[0][:20])):
             parts.insert(0, rows.column(date))
         stamps = parts[0] if len(parts) == 1 else [" ".join(row).strip() for row in zip(*parts, strict=True)]
         if all(_SERIAL_DAY.fullmatch(stamp) for stamp in stamps if stamp):

@@ -129,6 +129,23 @@ def test_what_cannot_be_read_is_rejected_with_its_cause(line, cause):
     assert read(line).cause == cause
 
 
+@pytest.mark.parametrize(
+    "header",
+    ["Mar 01 2026 05:00:07 EST asa1 : ", f"{HEADER}context one : ", f"<166>:{TIME}: ", f"<166>7: {TIME} "],
+)
+def test_devices_own_headers(header):
+    assert_reads(header + sample("cisco"), time=TIME, dst_port=22)
+
+
+def test_another_programs_text_cannot_pose_as_an_event():
+    assert read(f"{HEADER}sshd[12]: Invalid user {sample('cef')}") is None
+
+
+@pytest.mark.parametrize("name", ["cisco", "iptables"])
+def test_a_time_in_an_unknown_header_is_not_dropped_silently(name):
+    assert read(f"1.3.26 10:00:07 fw1 {sample(name)}").reason
+
+
 def test_a_rejection_names_the_sensor_and_keeps_log_text_harmless():
     rejection = read(HEADER + sample("native", TIME, "\\u001b[2J"))
     assert rejection.sensor == "sensor1"

@@ -48,14 +48,14 @@ def endpoint(text: str, protocol: str | None) -> tuple[str, str | None]:
 
 
 def _rule(text: str) -> tuple[int, str, bool]:
-    """The grade and message of what stands between the time and the packet, and whether it goes on after them."""
+    """The grade and message of what stands between the time and the packet, and whether it has a priority."""
     head = _HEAD.match(text := text.lstrip() + " ")
     if not head:
         raise Unreadable("the alert has no rule id")
     end = _MESSAGE_END.search(text, head.end() - 1)
     priority = _PRIORITY.search(text)
     message = text[head.end() : end.start() if end else None].strip(' "') or head[2]
-    return detection(by_priority(priority and priority[1]), VERDICTS[head[1]]), message, end is not None
+    return detection(by_priority(priority and priority[1]), VERDICTS[head[1]]), message, bool(priority)
 
 
 _RULES = Memo(_rule)
@@ -64,10 +64,12 @@ _RULES = Memo(_rule)
 def read(text: str, origin: Origin) -> Event:
     stamp, _, text = ("", "", text) if text[0] == "[" else text.partition(" ")
     packet = _PACKET.match(text, text.rfind(" {"))
-    grade, message, is_whole = _RULES[text[: packet.start()] if packet else text]
+    grade, message, has_priority = _RULES[text[: packet.start()] if packet else text]
     if not packet:  # decoder events have no addresses
-        if not is_whole:
-            raise Unreadable("the alert ends after its message; is it cut short?")
+        if not has_priority:
+            raise Unreadable(
+                "the alert has neither priority nor addresses; is it cut short, or in the full format?"
+            )
         return origin.event(grade, None, None, None, None, message, stamp=plain_stamp(stamp))
     protocol, source, target = packet.groups()
     host, port = endpoint(target, protocol)
