@@ -16,13 +16,14 @@ from stream_app.read.values import ABSENT, Key, Memo, Unreadable, Value, address
 Faults = dict[int, Unreadable]
 """What is wrong with each row that cannot be counted."""
 
-_ZONED_ISO = re.compile(rb"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d((?:\.\d{1,9})?)(?:Z|[+-]\d\d:?\d\d)")
-_ISO_WIDTHS = range(20, 36)
+_ZONED_ISO = re.compile(rb"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d((?:\.\d{1,9})?)(?:Z|[+-]\d\d:?\d\d)\n")
+_ISO_WIDTHS = range(21, 37)  # with the line feed that ends each stamp
 _SECOND_COLUMNS = [17, 18]
 _FRACTION_START = 20
 _MICROSECONDS_BY_DIGIT = np.array([1e7, 1e6, 1e5, 1e4, 1e3, 100, 10, 1, 0, 0, 0])
 _EXACT_YEARS = range(1970, 2200)  # in which a float holds every microsecond
 _LEAST_EPOCH = 1e8  # smaller numbers can be dates, such as 20260301
+_WORTH_ARRAYS = 100  # fewer stamps are quicker one by one
 _ZERO = ord("0")
 
 
@@ -59,7 +60,11 @@ def times(
     faults: Faults,
 ) -> NDArray[np.float64]:
     """Epoch seconds for texts and numbers: the usual shapes together, and the rest through the clock."""
-    found = np.full(len(stamps), np.nan) if spelling.time_format or not stamps else _usual_times(stamps)
+    found = (
+        np.full(len(stamps), np.nan)
+        if spelling.time_format or len(stamps) < _WORTH_ARRAYS
+        else _usual_times(stamps)
+    )
     rest = np.flatnonzero(np.isnan(found))
     values = []
     for row, arrived in zip(rest.tolist(), arrival[rest].tolist(), strict=True):
@@ -87,15 +92,21 @@ def _usual_times(stamps: list[Any]) -> NDArray[np.float64]:
 
 def _iso_times(stamps: list[str]) -> NDArray[np.float64]:
     """NaN for each stamp that is not ISO 8601 with seconds and an offset."""
-    found = np.full(len(stamps), np.nan)
-    characters = np.frombuffer("\n".join(stamps).encode() + b"\n", np.uint8)
+    text = bytearray("\n".join(stamps) + "\n", "utf-8")
+    characters = np.frombuffer(text, np.uint8)
     ends = np.flatnonzero(characters == ord("\n"))
-    if len(ends) == len(stamps):
-        widths = np.diff(ends, prepend=-1) - 1
-        for width in np.flatnonzero(np.bincount(np.minimum(widths, _ISO_WIDTHS.stop))).tolist():
-            if width in _ISO_WIDTHS:
-                rows = np.flatnonzero(widths == width)
-                found[rows] = _equally_wide(sliding_window_view(characters, width)[ends[rows] - width])
+    found = np.full(len(stamps), np.nan)
+    if len(ends) != len(stamps):
+        return found
+    widths = np.diff(ends, prepend=-1)
+    for width in np.flatnonzero(np.bincount(np.minimum(widths, _ISO_WIDTHS.stop))).tolist():
+        if width not in _ISO_WIDTHS:
+            continue
+        rows = np.flatnonzero(widths == width)
+        if len(rows) == len(stamps):
+            found[:] = _equally_wide(characters.reshape(-1, width))
+        else:
+            found[rows] = _equally_wide(sliding_window_view(characters, width)[ends[rows] + 1 - width])
     return found
 
 
@@ -122,7 +133,7 @@ def _minute_starts(seconds_end: int) -> Memo[bytes, float]:
         shape = _ZONED_ISO.fullmatch(stamp)
         try:
             if shape and shape.end(1) == seconds_end and int(stamp[:4]) in _EXACT_YEARS:
-                return datetime.fromisoformat(stamp.decode()).timestamp() * 1e6
+                return datetime.fromisoformat(stamp.decode().rstrip()).timestamp() * 1e6
         except ValueError:
             pass
         return np.nan

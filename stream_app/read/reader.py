@@ -107,7 +107,8 @@ def _decode_each(
     others = lines[:0]
     if len(lines) < len(records):
         records = [records[line] for line in lines.tolist()]
-    if np.mean(_marked(records[:: len(records) // 8 + 1], mark)) < 0.75:
+    sample = _marked(records[:: len(records) // 8 + 1], mark)
+    if sum(sample) < 0.75 * len(sample):
         # Where many lines are of other formats, looking at each first is cheaper than an error for each.
         likely = np.array(_marked(records, mark))
         lines, others = lines[likely], lines[~likely]

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from stream_app.read.reader import Reader
 from stream_app.settings import Settings
-from tests.read.helpers import ARRIVAL, TIME, epoch, read, sample
+from tests.read.helpers import ARRIVAL, TIME, epoch, outcomes, read, sample
 
 CISCO = sample("cisco")
 
@@ -90,10 +90,26 @@ OFFSETS = st.sampled_from([UTC, timezone(timedelta(hours=5, minutes=45)), timezo
 
 
 @given(
-    st.lists(st.datetimes(datetime(1990, 1, 1), datetime(2100, 1, 1), timezones=OFFSETS), min_size=1),
+    st.lists(
+        st.datetimes(datetime(1990, 1, 1), datetime(2100, 1, 1), timezones=OFFSETS), min_size=1, max_size=5
+    ),
     st.sampled_from(["auto", "seconds", "milliseconds"]),
 )
 def test_times_read_together_are_those_that_python_reads(moments, precision):
-    stamps = [moment.isoformat(timespec=precision) for moment in moments]
+    stamps = [moment.isoformat(timespec=precision) for moment in moments] * 100
     lines = [json.dumps({"time": stamp}).encode() for stamp in stamps]
     assert Reader(Settings()).read(lines, ARRIVAL).events.time.tolist() == list(map(epoch, stamps))
+
+
+@given(st.integers(0, 31), st.sampled_from([*"069:-.+ TZ\né", ""]), st.booleans(), st.booleans())
+def test_a_damaged_time_is_read_in_a_large_batch_as_it_is_alone(place, character, comes_first, among_numbers):
+    good = "2026-03-01T10:00:07.250000+0100"
+    damaged = json.dumps({"time": good[:place] + character + good[place + 1 :]}).encode()
+    others = [
+        json.dumps({"time": time}).encode() for time in (good, 1772355607.25 if among_numbers else good)
+    ] * 60
+    lines = [damaged, *others] if comes_first else [*others, damaged]
+    found = outcomes(Reader(Settings()).read(lines, ARRIVAL))
+    together, alone = found.pop(lines.index(damaged)), read(damaged)
+    assert together == alone if isinstance(alone, dict) else together.reason == alone.reason
+    assert {event["time"] for event in found.values()} == {"2026-03-01T09:00:07.250000Z"}

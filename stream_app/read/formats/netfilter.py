@@ -11,10 +11,9 @@ from stream_app.read.values import Memo, Unreadable
 NAME = "iptables"
 START = r"(?:[^=]{0,300}=){1,6}?(?<=IN=|UT=)[^ ]{0,64} +(?:OUT|PHYSIN|PHYSOUT|MAC|MACSRC|SRC)="
 
-_FIELDS = re.compile(r"(?:IN|OUT)=[^ ]{0,64} +[A-Z]+=")
-# An ICMP error goes on to quote the packet that caused it, so nothing after the first PROTO is searched.
-_PACKET = re.compile(r" SRC=([\da-fA-F.:]+) DST=([\da-fA-F.:]+) ")
-_TRANSPORT = re.compile(r"PROTO=(\w+)(?: SPT=\d+ DPT=(\d+))?")
+_FIRST_FIELD = re.compile(r"=(?:(?<=IN=)|(?<=(O)UT=))[^ ]{0,64} +[A-Z]+=")
+# An ICMP error goes on to quote the packet that caused it, so only the first PROTO is taken.
+_PACKET = re.compile(r" SRC=([^ ]{1,64}) DST=([^ ]{1,64}) .{0,200}?PROTO=(\w+)(?: SPT=\d+ DPT=(\d+))?")
 # The kernel's uptime, or the time as `dmesg -T` or Proxmox writes it.
 _LEAD = re.compile(
     r"(?:<\d{1,3}>)?(?:kernel: )?\[ *\d+\.\d+\]|\[(\w{3} \w{3} [ \d]\d [\d:]{8} \d{4})\]"
@@ -37,18 +36,17 @@ _RULES = Memo(_rule)
 
 
 def read(text: str, origin: Origin) -> Event | None:
-    fields, packet = _FIELDS.search(text), _PACKET.search(text)
-    if not packet and (" ARP " in text or " MACPROTO=" in text):
-        return None
-    transport = packet and _TRANSPORT.search(text, packet.end())
-    if not (fields and packet and transport):
+    field = _FIRST_FIELD.search(text)
+    packet = _PACKET.match(text, text.find(" SRC="))
+    if not (field and packet):
+        if " SRC=" not in text and (" ARP " in text or " MACPROTO=" in text):
+            return None
         raise Unreadable("the packet log lacks SRC, DST or PROTO; is it cut short?")
-    lead = _LEAD.match(text, 0, fields.start())
-    prefix, stamp = (
-        (text[lead.end() : fields.start()], lead[1] or lead[2]) if lead else (text[: fields.start()], None)
-    )
+    prefix, stamp = text[: field.start() - len("OUT" if field[1] else "IN")], None
+    if lead := _LEAD.match(prefix):
+        prefix, stamp = prefix[lead.end() :], lead[1] or lead[2]
     if not (stamp or origin.stamp or origin.shipped) and TIME_OF_DAY.search(prefix):
         raise Unreadable("the time before the packet log is not in a syslog header's form", "time")
     # A prefix that ends in a colon looks like a syslog tag.
     grade, rule = _RULES[f"{origin.program or ''} {prefix}"]
-    return origin.event(grade, packet[1], packet[2], transport[2], transport[1], rule, stamp=stamp)
+    return origin.event(grade, packet[1], packet[2], packet[4], packet[3], rule, stamp=stamp)
