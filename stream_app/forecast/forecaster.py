@@ -1,28 +1,31 @@
-"""Advances zones' models by one window."""
+"""Advances zones' models by one window: remember the value, review, learn, forecast."""
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 
-import msgspec
+import numpy as np
 
 from stream_app.errors import UserError
+from stream_app.forecast import features, review, zone
+from stream_app.forecast.arrays import Flags, Floats, Records
+from stream_app.forecast.breach import KNOTS, breach_probabilities
+from stream_app.forecast.calendar import Calendar
+from stream_app.forecast.lessons import due_lessons, keep_lessons
 from stream_app.forecast.messages import Forecast, Observation
+from stream_app.forecast.weights import read_weights
+from stream_app.forecast.zone import ZoneModel
 from stream_app.settings.model import ModelSettings
+from stream_app.times import duration_text
 
-
-class ZoneModel(msgspec.Struct):
-    """All that the forecaster knows about one zone."""
-
-    seen: int = 0
-    level: float = 0.0
-    trend: float = 0.0
-    last: float = 0.0
-    error: float = 0.0
-    last_value_error: float = 0.0
+WARM_UP_WINDOWS = 24
+_ZONES_PER_BATCH = 32  # their arrays stay in the processor's cache
+_FLOOR_REACH = 0.02  # in scales
+_WILDEST = 1e9  # in scales; the candidates lie well within this
 
 
 class Forecaster:
-    """Damped-trend smoothing."""
+    """The ILSTM for any number of zones, whose values stay within `bounds` if there are any."""
 
     def __init__(
         self,
@@ -33,43 +36,130 @@ class Forecaster:
         timezone: str = "UTC",
         bounds: tuple[float, float] | None = (0, 100),
     ) -> None:
+        self._weights = read_weights(settings.weights)
+        self._fingerprint = self._weights.fingerprint()
+        self._calendar = Calendar(window_s, timezone)
         self._horizon = horizon
+        self._steps = np.arange(1, max(horizon, review.REVIEWED_STEPS) + 1, dtype=np.int32)[None]
         self._low, self._high = bounds or (-math.inf, math.inf)
 
+        from stream_app.forecast.online import Refiner  # imports TensorFlow, which takes seconds
+
+        self._refiner = Refiner(self._weights, settings.learning_rate, self._steps.size)
+
     def start(self) -> ZoneModel:
-        return ZoneModel()
+        return zone.new_model(self._weights)
 
     def step(self, models: Sequence[ZoneModel], observations: Sequence[Observation]) -> list[Forecast]:
-        return [self._step(model, seen) for model, seen in zip(models, observations, strict=True)]
+        """Give each model its observation, and return each one's forecast of the windows after it."""
+        by_time = defaultdict(list)
+        for index, (_, observation) in enumerate(zip(models, observations, strict=True)):
+            by_time[observation.time].append(index)
+        forecasts: dict[int, Forecast] = {}
+        for indexes in by_time.values():
+            for start in range(0, len(indexes), _ZONES_PER_BATCH):
+                batch = indexes[start : start + _ZONES_PER_BATCH]
+                made = self._step_batch([models[i] for i in batch], [observations[i] for i in batch])
+                forecasts.update(zip(batch, made, strict=True))
+        return [forecasts[index] for index in range(len(models))]
 
     def dump(self, model: ZoneModel) -> bytes:
-        return msgspec.msgpack.encode(model)
+        return zone.encode(model, self._fingerprint, self._calendar.window_s)
 
-    def load(self, stored: bytes) -> ZoneModel:
-        try:
-            return msgspec.msgpack.decode(stored, type=ZoneModel)
-        except msgspec.DecodeError as error:
-            raise UserError(f"A stored model is corrupt ({error}); reset it.") from None
+    def load(self, encoded: bytes) -> ZoneModel:
+        """A model stored under other starting weights keeps its history, and takes the present weights."""
+        model, stored = zone.decode(encoded)
+        if stored.window_s != self._calendar.window_s:
+            raise UserError(
+                f"The stored model is for windows of {duration_text(stored.window_s)}; "
+                "set `window` back to that, or start afresh under another `name`."
+            )
+        if stored.weights != self._fingerprint:
+            memory, lessons, reviews = zone.gather([model])
+            self._reset_weights([model], reviews, np.array([True]))
+            zone.scatter([model], memory, lessons, reviews)
+        return model
 
-    def _step(self, model: ZoneModel, seen: Observation) -> Forecast:
-        if seen.value is not None:
-            if not model.seen:
-                model.level = model.last = seen.value
-            miss = seen.value - model.level - model.trend
-            model.level += model.trend + 0.3 * miss
-            model.trend = 0.9 * model.trend + 0.03 * miss
-            model.error += 0.05 * (abs(miss) - model.error)
-            model.last_value_error += 0.05 * (abs(seen.value - model.last) - model.last_value_error)
-            model.last, model.seen = seen.value, model.seen + 1
-        steps = range(1, self._horizon + 1)
-        middles = [model.level + model.trend * (1 - 0.9**step) * 9 for step in steps]
-        spreads = [1e-6 + 1.6 * model.error * step**0.25 for step in steps]
-        bands = list(zip(middles, spreads, strict=True))
-        breach = [0.5 + 0.5 * math.tanh(1.1 * (middle - seen.threshold) / spread) for middle, spread in bands]
-        p10, p50, p90 = (
-            [float(min(max(middle + side * spread, self._low), self._high)) for middle, spread in bands]
-            for side in (-1, 0, 1)
+    def _step_batch(self, models: list[ZoneModel], observations: list[Observation]) -> list[Forecast]:
+        memory, lessons, reviews = zone.gather(models)
+        values, thresholds, learns = np.array(
+            [(o.value, o.threshold, o.learn) for o in observations], float
+        ).T
+        present = ~np.isnan(values)
+        inputs = features.advance(memory, values, observations[0].time, self._calendar, self._steps)
+        beaten = review.review_value(reviews, memory, present)
+        due = due_lessons(lessons, memory, present * learns)
+        keep_lessons(lessons, memory, inputs)
+        scaled = self._refiner.step([model.learner for model in models], due, inputs)
+
+        diverged = ~(np.abs(scaled).max(axis=(1, 2)) < _WILDEST)
+        self._reset_weights(models, reviews, beaten | diverged)
+        knots = self._publishable(scaled, diverged, memory, reviews, inputs)
+        zone.scatter(models, memory, lessons, reviews)
+        return self._describe(knots[:, : self._horizon], thresholds, memory, reviews)
+
+    def _reset_weights(self, models: list[ZoneModel], reviews: Records, failed: Flags) -> None:
+        for index in failed.nonzero()[0]:
+            models[index].learner = zone.new_learner(self._weights)
+            reviews["reset_notice"][index] = review.RESET_NOTICE_WINDOWS
+
+    def _publishable(
+        self, scaled: Floats, diverged: Flags, memory: Records, reviews: Records, inputs: features.Inputs
+    ) -> Floats:
+        """The knots on the series' own scale: ordered, calibrated and within its range."""
+        level, scale = (memory[name].astype(float)[:, None, None] for name in ("level", "scale"))
+        knots = level + scale * scaled
+        knots.reshape(-1, len(KNOTS)).sort()
+        network_next = np.where(diverged, memory["blend"], knots[:, 0, 1])
+        replaced = diverged | review.is_falling_back(reviews)
+        if replaced.any():
+            blend = level[:, 0] + scale[:, 0] * inputs.steps[:, :, features.STEP_CANDIDATES - 1]
+            knots[replaced] = review.simple_knots(reviews, memory, blend, self._steps)[replaced]
+        review.calibrate(reviews, knots)
+        # An empty zone's band sits exactly on its floor, which a network can only come close to.
+        floor = inputs.floor[:, None, None]
+        knots = np.where(knots < floor + _FLOOR_REACH * scale, floor, knots)
+        np.clip(knots, self._low, self._high, out=knots)
+        review.note_forecast(reviews, memory, knots, network_next)
+        return knots
+
+    def _describe(
+        self, knots: Floats, thresholds: Floats, memory: Records, reviews: Records
+    ) -> list[Forecast]:
+        at_step, within = breach_probabilities(knots, thresholds)
+        reachable = (thresholds <= self._high)[:, None]
+        columns = np.array(
+            [knots[:, :, 0], knots[:, :, 1], knots[:, :, 2], at_step * reachable, within * reachable]
         )
-        within = [max(breach[:step]) for step in steps]
-        relative = model.error / model.last_value_error if model.last_value_error else None
-        return Forecast(p10, p50, p90, breach, within, model.seen < 48, relative, "ok")
+        columns[3:] = columns[3:].round(4)
+        notes = zip(
+            columns.transpose(1, 0, 2).tolist(),
+            memory["observed"].tolist(),
+            reviews["errors"].tolist(),
+            review.is_falling_back(reviews).tolist(),
+            reviews["reset_notice"].tolist(),
+            strict=True,
+        )
+        return [
+            Forecast(
+                p10,
+                p50,
+                p90,
+                p_breach,
+                p_breach_within,
+                warming_up=observed < WARM_UP_WINDOWS,
+                relative_error=_relative_error(errors),
+                state="fallback" if falling_back else "reset" if reset_notice else "ok",
+            )
+            for (
+                p10,
+                p50,
+                p90,
+                p_breach,
+                p_breach_within,
+            ), observed, errors, falling_back, reset_notice in notes
+        ]
+
+
+def _relative_error(errors: list[float]) -> float | None:
+    return errors[review.PUBLISHED] / errors[review.LAST_VALUE] if errors[review.LAST_VALUE] > 1e-12 else None

@@ -12,7 +12,7 @@ class Observation(Struct, frozen=True):
     """None for a missing window, which teaches nothing."""
     threshold: float
     learn: bool = True
-    """False keeps the value out of the weights and the usual profiles; the forecast still follows it."""
+    """False keeps the value out of the weights; the forecast still follows it."""
 
 
 class Forecast(Struct, frozen=True):
