@@ -2,12 +2,18 @@ import gzip
 import json
 import random
 from collections import Counter
+from contextlib import closing
 
+import msgspec
 import pytest
 from click.testing import CliRunner
 
+from stream_app.backtest.files import fold_files
+from stream_app.backtest.gather import gather
 from stream_app.backtest.run import Backtest
+from stream_app.backtest.spill import Spill
 from stream_app.cli import main
+from stream_app.engine import Engine, make_forecaster
 from stream_app.errors import UserError
 from stream_app.settings import Settings
 from stream_app.times import iso
@@ -80,6 +86,18 @@ def test_another_threshold_is_scored_as_a_run_with_it_turns_out(tmp_path):
     assert [threshold for threshold, score in scores.items() if score.current] == [80]
     assert scores[80].incidents == sum(usual.alerts.incidents.values())
     assert scores[50].incidents == sum(lower.alerts.incidents.values()) > scores[80].incidents
+
+
+def test_watching_other_thresholds_changes_no_record(result):
+    settings = Settings()
+    engine = Engine(settings, make_forecaster(settings))
+    with closing(Spill()) as spill:
+        gather(fold_files([result[1].parent / "log.json"], settings), spill, settings, None, progress=False)
+        records = [engine.close(*window) for window in spill.windows()]
+
+    for name in ("forecasts", "alerts"):
+        plain = [msgspec.to_builtins(record) for closed in records for record in getattr(closed, name)]
+        assert plain == read(result[1] / f"{name}.jsonl")
 
 
 def test_every_line_is_accounted_for_and_rejections_are_prominent(tmp_path):
