@@ -35,6 +35,7 @@ dashboard.port = 0
 dashboard.history = 576
 
 """
+REAL_TIME_NOTICE = "The replay is over. From here on, a window takes five real minutes. Ctrl-C stops."
 
 
 def run_demo(view: View, speed: float, once: bool) -> None:
@@ -119,7 +120,10 @@ class _Show:
                 self._view.forecast(record)
                 if record.window_end >= nearly_caught_up:
                     self._caught_up.set()
-                if record.window_end == iso(self._story.end):
-                    unfinished.discard(record.zone)
-                    if once and not unfinished:
+                if record.window_end == iso(self._story.end) and record.zone in unfinished:
+                    unfinished.remove(record.zone)
+                    if unfinished:
+                        continue
+                    if once:
                         return
+                    self._view.progress(REAL_TIME_NOTICE)

@@ -1,12 +1,14 @@
 """Simulated sensors: two days played quickly, then life in real time.
 
-`python -m stream_app.local.player` plays to the broker in the settings, as docker-compose.yml does.
+`python -m stream_app.local.player` plays to the broker in `$SITCAST_CONFIG`, for docker-compose.yml.
 """
 
 import asyncio
 import itertools
+import os
 import time
 from collections.abc import Awaitable, Callable, Iterable
+from pathlib import Path
 
 from aiokafka import AIOKafkaProducer
 
@@ -14,6 +16,7 @@ from stream_app.kafka.client import producer
 from stream_app.kafka.scan import open_topics
 from stream_app.kafka.topics import ensure_topics
 from stream_app.settings import Settings, load_settings
+from stream_app.settings.loading import CONFIG_VARIABLE
 from stream_app.simulate import Line, Simulation, simulate
 
 DAY_S = 86_400
@@ -74,4 +77,4 @@ async def _play_or_resume(settings: Settings) -> None:
 
 
 if __name__ == "__main__":
-    asyncio.run(_play_or_resume(load_settings()))
+    asyncio.run(_play_or_resume(load_settings(Path(os.environ[CONFIG_VARIABLE]))))

@@ -66,6 +66,9 @@ class LiveView(View):
     def __exit__(self, *_: object) -> None:
         self._live.stop()
 
+    def progress(self, text: str) -> None:
+        self._console.print(Text(text, "dim"), soft_wrap=True)
+
     def dashboard(self, address: str) -> None:
         self._address = address
 

@@ -99,6 +99,13 @@ async def test_what_would_stop_a_worker_fails(deployment):
     )
 
 
+async def test_weights_that_a_worker_could_not_load_fail(deployment):
+    deployment.configure(model__weights=deployment.config)
+    assert (await findings(deployment))["model"].startswith(
+        f"FAILED: {deployment.config} is not a weights file"
+    )
+
+
 def test_warnings_alone_leave_the_exit_status_at_zero(deployment):
     deployment.create_topics()
     result = deployment.run("check", "--json")

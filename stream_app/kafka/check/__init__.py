@@ -1,6 +1,7 @@
 """Explains what is wrong with a set-up. It creates no topic, joins no group and sends no alert."""
 
 from collections.abc import AsyncIterator
+from pathlib import Path
 
 from stream_app.errors import UserError
 from stream_app.kafka.check.cluster import check_cluster
@@ -14,6 +15,8 @@ from stream_app.times import duration_text
 async def check(settings: Settings, sample_size: int) -> AsyncIterator[Finding]:
     """Yield findings as they are made; `sample_size` is in records of each source partition."""
     yield _describe(settings)
+    if settings.model.weights:
+        yield _check_weights(settings.model.weights)
     try:
         async with admin(settings) as client:
             counts = await partition_counts(client)
@@ -40,3 +43,13 @@ def _describe(settings: Settings) -> Finding:
         f'name "{settings.name}", window {duration_text(settings.window_s)}, '
         f"grace {duration_text(settings.grace_s)}, zones: {len(settings.zones)}, sinks: {len(settings.sinks)}",
     )
+
+
+def _check_weights(path: Path) -> Finding:
+    from stream_app.forecast.weights import read_weights  # slow to import
+
+    try:
+        read_weights(path)
+    except UserError as error:
+        return Finding("FAILED", "model", str(error))
+    return Finding("ok", "model", f"starts from {path}")
