@@ -19,6 +19,9 @@ _DETAILS = (
 )
 
 
+# Adds up each quantile's candidates; a product with this compiles to faster code than a reduction.
+_SUMS = np.eye(len(BAND), dtype=np.float32).repeat(CANDIDATES, axis=0)
+
 Layers = dict[str, Tensor]
 
 
@@ -75,11 +78,10 @@ def forecast_steps(own: Layers, shared: Layers, summary: Tensor, steps: Tensor) 
 
     offered = tf.concat([tf.tile(levels, (1, steps.shape[1], 1)), ahead], axis=-1)
     gates = _dense(hidden, shared["gates"]) + own["gates_bias"]
-    gates = tf.reshape(gates, (*gates.shape[:-1], len(BAND), CANDIDATES))
-    shares = tf.exp(12 * tf.tanh(gates / 12))  # a softmax that cannot overflow
-    chosen = tf.reduce_sum(shares * offered[..., None, :], axis=-1) / tf.reduce_sum(shares, axis=-1)
+    shares = tf.exp(12 * tf.tanh(gates / 12))  # a softmax for each quantile, which cannot overflow
+    chosen = _dense(shares * tf.tile(offered, (1, 1, len(BAND))), _SUMS) / _dense(shares, _SUMS)
 
-    adjust = _dense(hidden, own["adjust"]) + own["adjust_bias"]
+    adjust = _dense(hidden, shared["adjust"]) + shared["adjust_bias"]
     shift, log_size, detail_weights = tf.split(adjust, [3, 3, len(_DETAILS)], -1)
     detail = tf.reduce_sum(detail_weights * tf.gather(steps, _DETAILS, axis=-1), axis=-1, keepdims=True)
     band = chosen + 0.3 * detail + (shift + tf.constant([-1.0, 0.0, 1.0])) * _size(log_size - 1)

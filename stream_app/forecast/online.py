@@ -40,6 +40,7 @@ class Refiner:
         given = np.concatenate(
             [lessons.reshape(zones, -1), inputs.context, inputs.steps.reshape(zones, -1)], axis=1
         )
+        taught = lessons[:, :, -1].any(axis=1).tolist()
         knots = np.empty((zones, self._knots_end - _LEARNER_SIZE), np.float32)
         for start in range(0, zones, ZONES_PER_CALL):
             batch = range(start, min(start + ZONES_PER_CALL, zones))
@@ -47,7 +48,9 @@ class Refiner:
                 row[:_LEARNER_SIZE], row[_LEARNER_SIZE:] = learners[zone], given[zone]
             [results] = self._call(tf.constant(self._rows), self._counts[len(batch)], *self._constants)
             for zone, row in zip(batch, np.asarray(memoryview(results)), strict=False):
-                learners[zone][:], knots[zone] = row[:_LEARNER_SIZE], row[_LEARNER_SIZE : self._knots_end]
+                knots[zone] = row[_LEARNER_SIZE : self._knots_end]
+                if taught[zone]:
+                    learners[zone][:] = row[:_LEARNER_SIZE]
         return knots.reshape(zones, -1, 2 * len(KNOTS))
 
 
@@ -58,13 +61,17 @@ def _row_parts(steps: int) -> list[int]:
 @cache
 def _compiled(steps: int) -> Tensor:
     def step_zones(rows: Tensor, count: Tensor, starting: Tensor, rate: Tensor, *layers: Tensor) -> Tensor:
-        """Overwrites the start of each zone's row with its new learner and its knots."""
+        """Each zone's row of results begins with its new learner and its knots."""
         shared = dict(zip(SHARED, layers, strict=True))
 
-        def step_row(zone: Tensor, rows: Tensor) -> Tensor:
-            parts = tf.split(tf.gather(rows, zone), _row_parts(steps))
-            result = tf.concat(_step_zone(parts, starting, shared, rate), axis=0)
-            return zone + 1, dynamic_update_slice(rows, result[None], tf.stack([zone, 0]))
+        def step_row(zone: Tensor, results: Tensor) -> Tensor:
+            column = 0
+            for part in _step_zone(
+                tf.split(tf.gather(rows, zone), _row_parts(steps)), starting, shared, rate
+            ):
+                results = dynamic_update_slice(results, part[None], tf.stack([zone, column]))
+                column += part.shape[0]
+            return zone + 1, results
 
         # A loop, so that every zone runs the same instructions and its neighbours cannot change even its rounding.
         return tf.while_loop(lambda zone, _: zone < count, step_row, (0, rows))[1]
@@ -77,28 +84,23 @@ def _compiled(steps: int) -> Tensor:
 
 
 def _step_zone(parts: list[Tensor], starting: Tensor, shared: network.Layers, rate: Tensor) -> list[Tensor]:
-    """One pass through the network serves both the lessons and the forecast."""
+    """The parts of the refined learner, then the knots. One pass of the LSTM serves lessons and forecast."""
     learner, lessons, context, steps = parts
     weights, *state = tf.split(learner, _LEARNER_PARTS)
+    lessons = tf.reshape(lessons, (-1, LESSON))
     past_context, past_steps, truth, importance = tf.split(
-        tf.reshape(lessons, (-1, LESSON)), [features.CONTEXT, features.STEP, 1, 1], axis=1
+        lessons, [features.CONTEXT, features.STEP, 1, 1], axis=1
     )
-    steps, past = tf.reshape(steps, (-1, features.STEP)), len(LEARNED_STEPS)
     with tf.GradientTape() as tape:
         tape.watch(weights)
         own = network.unpack(weights, OWN)
         summaries = network.summarise(own, shared, tf.concat([past_context, context[None]], axis=0))
-        origins = np.eye(past + 1, dtype=np.float32).repeat([1] * past + [steps.shape[0]], axis=0)
-        knots = network.forecast_steps(
-            own, shared, tf.matmul(origins, summaries), tf.concat([past_steps, steps], axis=0)[:, None]
-        )
-        loss = tf.reduce_sum(
-            importance[..., None] * network.pinball(knots[:past, :, : len(BAND)], truth, BAND)
-        )
+        band = network.forecast_steps(own, shared, summaries[:-1], past_steps[:, None])[..., : len(BAND)]
+        loss = tf.reduce_sum(importance[..., None] * network.pinball(band, truth, BAND))
+    knots = network.forecast_steps(own, shared, summaries[-1:], tf.reshape(steps, (1, -1, features.STEP)))
     gradient = tf.clip_by_norm(tape.gradient(loss, weights), _GRADIENT_LIMIT)
     before = NawlState(*state)
     # The first steps are as long as any, yet rest on almost no evidence.
     rate *= tf.minimum((before.steps + 1) / _GENTLE_STEPS, 1)
     weights, after = OPTIMIZER.step(weights + _PULL * rate * (starting - weights), gradient, before, rate)
-    refined = tf.where(tf.reduce_any(importance > 0), tf.concat([weights, *after], axis=0), learner)
-    return [refined, tf.reshape(knots[past:], [-1])]
+    return [weights, *after, tf.reshape(knots, [-1])]

@@ -7,7 +7,7 @@ from stream_app.forecast.arrays import Flags, Floats, Ints, Records
 REVIEWED_STEPS = 12
 """Later steps are calibrated like the last of these, so stored state suits any horizon."""
 OUTSIDE_SHARE = 0.1
-CALIBRATION_RATE = 0.01
+CALIBRATION_RATE = 0.005
 STRETCH_LIMITS = (-0.5, 1.0)  # natural logarithms
 ERROR_RATE = 0.01
 LOSING_RATIO, RECOVERED_RATIO = 1.25, 1.05
@@ -43,7 +43,7 @@ def review_value(review: Records, memory: Records, present: Flags) -> Flags:
     was_falling_back = is_falling_back(review)
     # The margin keeps a near-perfect network from losing to a perfect simple forecast.
     allowed = np.where(was_falling_back, RECOVERED_RATIO, LOSING_RATIO) * errors[:, BLEND:].min(axis=1)
-    trails = errors[:, NETWORK] > allowed + 0.05 * memory["scale"]
+    trails = errors[:, NETWORK] > allowed + 0.05 * memory["scale"] + 1e-4 * np.abs(memory["level"])
     review["losing"] = (review["losing"] + present) * trails
     review["reset_notice"] = np.maximum(review["reset_notice"] - 1, 0)
     return is_falling_back(review) & ~was_falling_back

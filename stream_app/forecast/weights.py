@@ -32,11 +32,11 @@ OWN: Shapes = {
     "step_bias": (WIDTH,),
     "hidden_bias": (NARROW,),
     "gates_bias": (3 * CANDIDATES,),
-    "adjust": (NARROW, ADJUSTMENTS),
-    "adjust_bias": (ADJUSTMENTS,),
 }
 """Each zone has its own copy of these, which NAWL refines with every value."""
 SHARED: Shapes = {
+    "adjust": (NARROW, ADJUSTMENTS),
+    "adjust_bias": (ADJUSTMENTS,),
     "context": (features.CONTEXT - features.SEQUENCE + UNITS + 2 * PATCH, WIDTH),
     "summary": (WIDTH, 2 * WIDTH),
     "step": (features.STEP, WIDTH),

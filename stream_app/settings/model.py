@@ -12,5 +12,5 @@ class ModelSettings(Section):
 
     weights: Path | None = None
     """A file from `sitcast train`, in place of the starting weights that ship with Sitcast."""
-    learning_rate: float = Field(default=3e-4, ge=0, le=1)
+    learning_rate: float = Field(default=1e-3, ge=0, le=1)
     """Of each zone's online NAWL steps; 0 freezes the weights."""
