@@ -1,6 +1,6 @@
 """Times every command on a tiny input, a usual one and one ten times larger.
 
-    python benchmarks/commands.py            all but `year`, in about four minutes
+    python benchmarks/commands.py            all but `year`
     python benchmarks/commands.py eve year   only these groups
 
 A command that runs until interrupted is timed up to its first useful output.
