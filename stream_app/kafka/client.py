@@ -1,5 +1,6 @@
 """Connections to Kafka, with failures put in words that a user can act on."""
 
+import asyncio
 import logging
 import ssl
 from collections.abc import AsyncIterator, Awaitable, Callable
@@ -57,7 +58,7 @@ def consumer(settings: Settings, **options: Any) -> AbstractAsyncContextManager[
         "enable_auto_commit": False,
         "auto_offset_reset": "earliest",
     }
-    return _started(AIOKafkaConsumer, AIOKafkaConsumer.stop, settings, defaults | options)
+    return _started(AIOKafkaConsumer, _stop_consumer, settings, defaults | options)
 
 
 def admin(settings: Settings) -> AbstractAsyncContextManager[AIOKafkaAdminClient]:
@@ -87,6 +88,12 @@ async def _started(
             yield client
     finally:
         await close(client)
+
+
+async def _stop_consumer(client: AIOKafkaConsumer) -> None:
+    # aiokafka lets out the cancellation of a fetch that was waiting to retry, as if it were the caller's.
+    await asyncio.gather(client.stop(), return_exceptions=True)
+    await client._client.close()
 
 
 def _tls_context(kafka: KafkaSettings) -> ssl.SSLContext:

@@ -1,5 +1,10 @@
+import asyncio
+
 import pytest
 import trustme
+from aiokafka import TopicPartition
+from aiokafka.errors import KafkaConnectionError
+from aiokafka.protocol.fetch import FetchRequest
 
 from stream_app.errors import UserError
 from stream_app.kafka.client import admin, connection_options, consumer, producer
@@ -19,6 +24,24 @@ async def test_an_absent_broker_is_named_with_the_fix(connect):
     with pytest.raises(UserError, match=f"Cannot reach Kafka at {address}.*sitcast broker"):
         async with connect(Settings(kafka={"brokers": address})):
             pass
+
+
+async def test_a_consumer_stops_quietly_while_a_fetch_waits_to_retry(deployment):
+    deployment.create_topic(deployment.ids)
+    failed = asyncio.Event()
+    async with consumer(deployment.settings, retry_backoff_ms=60_000) as reader:
+        send = reader._client.send
+
+        async def lose_fetches(node, request, **options):
+            if request.API_KEY != FetchRequest.API_KEY:
+                return await send(node, request, **options)
+            failed.set()
+            raise KafkaConnectionError
+
+        reader._client.send = lose_fetches
+        reader.assign([TopicPartition(deployment.ids, 0)])
+        await failed.wait()
+    assert not any(link.connected() for link in reader._client._conns.values())
 
 
 def test_one_live_broker_in_the_list_is_enough(deployment, broker):
