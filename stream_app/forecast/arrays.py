@@ -12,3 +12,8 @@ Records = NDArray[Any]
 """A structured array with one record a zone."""
 
 TINY = 1e-12
+
+
+def clamp(values: Floats, low: Floats | float, high: Floats | float) -> Floats:
+    """`np.clip` at a quarter of its cost on the few numbers of a single zone."""
+    return np.minimum(np.maximum(values, low), high)

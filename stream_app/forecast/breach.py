@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from stream_app.forecast.arrays import TINY, Floats
+from stream_app.forecast.arrays import TINY, Floats, clamp
 
 BAND = (0.1, 0.5, 0.9)
 KNOTS = (*BAND, 0.98)
@@ -18,9 +18,9 @@ def breach_probabilities(knots: Floats, thresholds: Floats) -> tuple[Floats, Flo
     both = knots.reshape(*knots.shape[:2], 2, len(KNOTS))
     # A point mass on the threshold is at it, hence the nudge.
     above = (thresholds - 1e-9 * np.abs(thresholds) - 100 * TINY)[:, None, None, None] - both[..., :-1]
-    along = np.minimum(np.maximum(above / (both[..., 1:] - both[..., :-1] + TINY), _LEAST), _MOST)
+    along = clamp(above / (both[..., 1:] - both[..., :-1] + TINY), _LEAST, _MOST)
     chances = 1 / (1 + np.exp(_LOG_ODDS[0] + (along * _RISES).sum(axis=3)))
     at_step, by_peak = chances[:, :, 0], chances[:, :, 1]
     # Breaching by a step is at least as likely as in any one step, and at most as likely as their sum.
-    within = np.minimum(np.maximum(by_peak, at_step), at_step.cumsum(axis=1))
+    within = clamp(by_peak, at_step, at_step.cumsum(axis=1))
     return at_step, np.maximum.accumulate(within, axis=1)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from stream_app.forecast import candidates, lags
-from stream_app.forecast.arrays import TINY, Floats, Ints, Records
+from stream_app.forecast.arrays import TINY, Floats, Ints, Records, clamp
 from stream_app.forecast.calendar import CLOCK_FEATURES, Calendar
 from stream_app.forecast.memory import (
     CONTEXT_WINDOWS,
@@ -24,25 +24,14 @@ _STARTS = np.cumsum((0, *SPANS))
 _SPAN_BOUNDS = list(pairwise(_STARTS.tolist()))
 _FLOOR_SPANS = np.array(SPANS[2:], np.float32)
 _BACK = np.concatenate([np.arange(span, dtype=np.int32) for span in SPANS])
-_MEDIANS = [(index, 0.5) for index in range(len(SPANS))]
-_EDGES = [
-    (1, 0),
-    (1, 1),
-    (2, 0.1),
-    (2, 0.9),
-    (3, 0.1),
-    (3, 0.3),
-    (3, 0.7),
-    (3, 0.9),
-    (4, 0.1),
-    (4, 0.9),
-    (4, 0.98),
-    (4, 0),
-    (4, 1),
-]
+_MEDIANS = [(span, 0.5) for span in SPANS]
+_EDGE_SHARES = {11: (0, 1), 24: (0.1, 0.9), 72: (0.1, 0.3, 0.7, 0.9), 288: (0.1, 0.9, 0.98, 0, 1)}
+_EDGES = [(span, share) for span, shares in _EDGE_SHARES.items() for share in shares]
+_QUANTILES = _MEDIANS + _EDGES
 _QUANTILE_SLOTS = np.array(
-    [_STARTS[span] + round(share * (SPANS[span] - 1)) for span, share in _MEDIANS + _EDGES]
+    [_STARTS[SPANS.index(span)] + round(share * (span - 1)) for span, share in _QUANTILES]
 )
+_LEAST, _GREATEST = _QUANTILES.index((288, 0)), _QUANTILES.index((288, 1))
 
 _TREND_SPANS = (8, CONTEXT_WINDOWS)
 _TELLING_LAGS = np.array([1, 2, 3, 4, 6, 9, 12, 18, 24, 48, 96]) - 1
@@ -53,14 +42,10 @@ _FARTHEST = 3000.0  # in scales; inputs are kept as 16-bit floats
 # The parts of `Inputs.context`, in order.
 SEQUENCE = 2 * CONTEXT_WINDOWS
 CONTEXT_CANDIDATES = LEVEL_CANDIDATES + len(_EDGES)
-CONTEXT = (
-    SEQUENCE
-    + CONTEXT_CANDIDATES
-    + 3 * TRACKED
-    + 2 * len(_TELLING_LAGS)
-    + len(lags.RATES) * len(_TELLING_RANKS)
-    + 17
-)
+_TRACK_RECORD = 3 * TRACKED + 2
+_LAG_EVIDENCE = 2 * len(_TELLING_LAGS) + len(lags.RATES) * len(_TELLING_RANKS)
+_CIRCUMSTANCES = 12
+CONTEXT = SEQUENCE + CONTEXT_CANDIDATES + _TRACK_RECORD + _LAG_EVIDENCE + len(_FLOOR_SPANS) + _CIRCUMSTANCES
 # The parts of `Inputs.steps`: the candidates, then the blend, then the clock and the distance ahead.
 STEP_CANDIDATES = TREND_CANDIDATES + candidates.COUNT + 1
 STEP = STEP_CANDIDATES + CLOCK_FEATURES + 2
@@ -111,36 +96,51 @@ def advance(memory: Records, values: Floats, time: float, calendar: Calendar, st
     ahead = _with_trends_and_blend(memory, levels, seasonal, steps)
     memory["echo"] = seasonal[:, 0, lags.LASTING]
 
-    at_floor = (recent[:, _STARTS[2] :] == quantiles[:, -2:-1]).astype(np.float32)
-    floor_shares = np.add.reduceat(at_floor, _STARTS[2:-1] - _STARTS[2], axis=1) / _FLOOR_SPANS
+    floor_shares, floor = _floor(recent, quantiles[:, _LEAST], seen)
     sized = [memory["values"][:, :CONTEXT_WINDOWS] - level, memory["misses"], levels - level]
     context = [
         _in_scales(np.concatenate(sized, axis=1), scale),
         *_track_record(memory),
-        memory["lag_scores"][:, lags.RECENT : lags.LASTING + 1]
-        .take(_TELLING_LAGS, axis=2)
-        .reshape(len(memory), -1)
-        * 3,
-        np.arcsinh(best_scores.take(_TELLING_RANKS, axis=2) * _SCORE_GAIN).reshape(len(memory), -1),
+        *_lag_evidence(memory["lag_scores"], best_scores),
         floor_shares * 2,
         _circumstances(memory, calendar, period, period_score, best),
     ]
-    by_step = np.empty((*ahead.shape[:2], STEP), np.float32)
-    by_step[:, :, :STEP_CANDIDATES] = _in_scales(ahead - level[:, None], scale[:, None])
-    by_step[:, :, STEP_CANDIDATES:-2] = calendar.clock(time, steps.T)
-    by_step[:, :, -2] = np.log(steps) - 1.5
-    by_step[:, :, -1] = 2 / steps
-    recurs = floor_shares[:, -1] * np.minimum(seen, SPANS[-1]) > 2.5
-    return Inputs(np.concatenate(context, axis=1), by_step, np.where(recurs, quantiles[:, -2], -np.inf))
+    by_step = _describe_steps(
+        _in_scales(ahead - level[:, None], scale[:, None]), calendar.clock(time, steps.T), steps
+    )
+    return Inputs(np.concatenate(context, axis=1), by_step, floor)
+
+
+def _describe_steps(offered: Floats, clock: Floats, steps: Ints) -> Floats:
+    described = np.empty((*offered.shape[:2], STEP), np.float32)
+    described[:, :, :STEP_CANDIDATES] = offered
+    described[:, :, STEP_CANDIDATES:-2] = clock
+    described[:, :, -2] = np.log(steps) - 1.5
+    described[:, :, -1] = 2 / steps
+    return described
+
+
+def _floor(recent: Floats, least: Floats, seen: Ints) -> tuple[Floats, Floats]:
+    """The share of each longer span that is at the least value, and that value if it has come three times."""
+    at_least = (recent[:, _STARTS[2] :] == least[:, None]).astype(np.float32)
+    shares = np.add.reduceat(at_least, _STARTS[2:-1] - _STARTS[2], axis=1) / _FLOOR_SPANS
+    return shares, np.where(shares[:, -1] * np.minimum(seen, SPANS[-1]) > 2.5, least, -np.inf)
+
+
+def _lag_evidence(scores: Floats, best_scores: Floats) -> list[Floats]:
+    """How fast the series forgets, and how good its best lags are."""
+    short_lags = 3 * scores[:, lags.RECENT : lags.LASTING + 1].take(_TELLING_LAGS, axis=2)
+    best_lags = np.arcsinh(best_scores.take(_TELLING_RANKS, axis=2) * _SCORE_GAIN)
+    return [short_lags.reshape(len(scores), -1), best_lags.reshape(len(scores), -1)]
 
 
 def _in_scales(differences: Floats, scale: Floats) -> Floats:
-    return np.minimum(np.maximum(differences / scale, -_FARTHEST), _FARTHEST)
+    return clamp(differences / scale, -_FARTHEST, _FARTHEST)
 
 
 def _set_level_and_scale(memory: Records, quantiles: Floats) -> None:
     level = memory["level"] = quantiles[:, SPANS.index(CONTEXT_WINDOWS)]
-    memory["range"] = quantiles[:, -1] - quantiles[:, -2]
+    memory["range"] = quantiles[:, _GREATEST] - quantiles[:, _LEAST]
     # The deviations are slow to believe a jump, which must still be within the network's reach.
     jump = np.abs(memory["values"][:, :CONTEXT_WINDOWS] - level[:, None]).max(axis=1)
     # A first value has no deviation at all, so its own size has to suggest one.
@@ -155,7 +155,7 @@ def _with_trends_and_blend(memory: Records, levels: Floats, seasonal: Floats, st
     damped_steps = (25 * (1 - 0.96**steps)).astype(np.float32)[:, :, None]
     lines = (level + fits[:, 0])[:, None] + fits[:, None, 1] * damped_steps
     usual = seasonal[:, :, candidates.USUAL_FOR_TIME, None] + memory["usual_offsets"][:, None]
-    ahead = np.concatenate([lines, usual, seasonal, usual[:, :, :1]], axis=2)
+    ahead = np.concatenate([lines, usual, seasonal, usual[:, :, :1]], axis=2)  # the last becomes the blend
 
     errors = memory["errors"][:, 0] + 2 * memory["errors"][:, 1] + TINY
     trust = (errors.min(axis=1, keepdims=True) / errors) ** 16
@@ -181,8 +181,9 @@ def _track_record(memory: Records) -> list[Floats]:
 def _circumstances(
     memory: Records, calendar: Calendar, period: Ints, period_score: Floats, best: Ints
 ) -> Floats:
+    """The recent unrest, how much is known, the periods found and the window's length, mostly as logarithms."""
     days = memory["windows"] / np.float32(calendar.windows_per_day)
-    found = np.empty((len(memory), 12), np.float32)
+    found = np.empty((len(memory), _CIRCUMSTANCES), np.float32)
     found[:, :3] = memory["deviations"] / memory["scale"][:, None] + 0.02
     found[:, 3] = memory["observed"] / 400 + 0.003
     found[:, 4] = memory["gap"] + 1

@@ -8,7 +8,7 @@ import numpy as np
 
 from stream_app.errors import UserError
 from stream_app.forecast import features, review, zone
-from stream_app.forecast.arrays import Flags, Floats, Records
+from stream_app.forecast.arrays import Flags, Floats, Records, clamp
 from stream_app.forecast.breach import KNOTS, breach_probabilities
 from stream_app.forecast.calendar import Calendar
 from stream_app.forecast.lessons import due_lessons, keep_lessons
@@ -118,8 +118,7 @@ class Forecaster:
         review.calibrate(reviews, knots)
         # An empty zone's band sits exactly on its floor, which a network can only come close to.
         floor = inputs.floor[:, None, None]
-        knots = np.where(knots < floor + _FLOOR_REACH * scale, floor, knots)
-        np.clip(knots, self._low, self._high, out=knots)
+        knots = clamp(np.where(knots < floor + _FLOOR_REACH * scale, floor, knots), self._low, self._high)
         review.note_forecast(reviews, memory, knots, network_next)
         return knots
 

@@ -34,7 +34,7 @@ def update_scores(scores: Floats, distances: Floats, seen: Ints, weight: Floats)
     # Whole distances of values reward a lag that foresees bursts; roots of details find cycles beneath them.
     costs[:, 0] *= 0.5
     np.sqrt(costs[:, 1], out=costs[:, 1])
-    known = seen[:, None, None] >= _LAG
+    known = (seen[:, None, None] >= _LAG).astype(np.float32)
     costs *= known
     costs -= (
         costs.sum(axis=2, keepdims=True)

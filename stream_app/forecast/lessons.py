@@ -7,6 +7,7 @@ from stream_app.forecast.arrays import TINY, Floats, Records
 
 LEARNED_STEPS = np.array([1, 2, 4, 8])
 """Each value teaches the forecasts made this many windows before it; all steps share the weights."""
+_AGES = LEARNED_STEPS - 1
 _KEPT = LEARNED_STEPS[-1]
 
 LESSONS = np.dtype(
@@ -23,12 +24,11 @@ LESSON = features.CONTEXT + features.STEP + 2
 
 def due_lessons(kept: Records, memory: Records, teaches: Floats) -> Floats:
     """(zone, learned step, LESSON) for the newest value in `memory`."""
-    ages = LEARNED_STEPS - 1
-    scale = kept["scale"][:, ages]
-    lessons = np.empty((len(kept), len(ages), LESSON), np.float32)
-    lessons[:, :, : features.CONTEXT] = kept["context"][:, ages]
-    lessons[:, :, features.CONTEXT : -2] = kept["steps"][:, ages, np.arange(len(ages))]
-    lessons[:, :, -2] = (memory["values"][:, :1] - kept["level"][:, ages]) / (scale + TINY)
+    scale = kept["scale"].take(_AGES, axis=1)
+    lessons = np.empty((len(kept), len(_AGES), LESSON), np.float32)
+    lessons[:, :, : features.CONTEXT] = kept["context"].take(_AGES, axis=1)
+    lessons[:, :, features.CONTEXT : -2] = kept["steps"][:, _AGES, np.arange(len(_AGES))]
+    lessons[:, :, -2] = (memory["values"][:, :1] - kept["level"].take(_AGES, axis=1)) / (scale + TINY)
     lessons[:, :, -1] = teaches[:, None] * np.minimum(scale / (memory["deviations"][:, -1:] + TINY), 4)
     return lessons
 
@@ -36,7 +36,7 @@ def due_lessons(kept: Records, memory: Records, teaches: Floats) -> Floats:
 def keep_lessons(kept: Records, memory: Records, inputs: features.Inputs) -> None:
     newest = {
         "context": inputs.context,
-        "steps": inputs.steps[:, LEARNED_STEPS - 1],
+        "steps": inputs.steps.take(_AGES, axis=1),
         "level": memory["level"],
         "scale": memory["scale"] * (memory["observed"] > 0),
     }

@@ -3,7 +3,7 @@
 import numpy as np
 
 from stream_app.forecast import candidates, lags
-from stream_app.forecast.arrays import TINY, Flags, Floats, Ints, Records
+from stream_app.forecast.arrays import TINY, Flags, Floats, Ints, Records, clamp
 from stream_app.forecast.calendar import DETAIL_HISTORY, HISTORY
 
 CONTEXT_WINDOWS = 24
@@ -42,6 +42,7 @@ MEMORY = np.dtype(
         ("gap", "<f4"),  # missing windows in a row
     ]
 )
+_SMOOTHING_REACH = 1.5 + 40 * SMOOTHING_RATES**2  # in deviations
 _OFFSET_RATES = np.array([0.3, 0.04], np.float32)
 _USUAL = LEVEL_CANDIDATES + TREND_CANDIDATES + candidates.USUAL_FOR_TIME
 
@@ -54,7 +55,7 @@ def remember(memory: Records, values: Floats) -> None:
     """Add each zone's new value. NaN is a missing window: it is filled in, and moves no statistic."""
     present = ~np.isnan(values)
     stand_in = np.where(memory["gap"] < SHORT_GAP, memory["blend"], memory["echo"])
-    value = np.where(present, np.clip(values, -LARGEST_VALUE, LARGEST_VALUE), stand_in).astype(np.float32)
+    value = np.where(present, clamp(values, -LARGEST_VALUE, LARGEST_VALUE), stand_in).astype(np.float32)
     first = memory["observed"] == 0
     if first.any():
         _begin(memory, first, value)
@@ -63,8 +64,9 @@ def remember(memory: Records, values: Floats) -> None:
     # A plain mean at first, so that no statistic remembers its starting value.
     least_rate = 1 / np.maximum(memory["observed"], 1)[:, None]
     _update_levels(memory, value, detail, weight[:, None], least_rate)
-    _update_errors(memory, value, weight[:, None], least_rate)
-    _update_lags(memory, value, detail, weight)
+    unit = typical_deviation(memory)[:, None]
+    _update_errors(memory, value, unit, weight[:, None], least_rate)
+    _update_lags(memory, value, detail, unit, weight)
     for name, newest in (("values", value), ("details", detail), ("misses", value - memory["blend"])):
         history = memory[name]
         history[:, 1:] = history[:, :-1]
@@ -107,16 +109,16 @@ def _update_levels(
         * (np.minimum(np.abs(detail)[:, None], limit) - deviations)
     )
     # Slow levels follow a burst only a little way.
-    reach = typical_deviation(memory)[:, None] * (1.5 + 40 * SMOOTHING_RATES**2)
-    move = np.minimum(np.maximum(value[:, None] - smoothed, -reach), reach)
+    reach = typical_deviation(memory)[:, None] * _SMOOTHING_REACH
+    move = clamp(value[:, None] - smoothed, -reach, reach)
     smoothed += weight * np.maximum(SMOOTHING_RATES, least_rate / (1 + least_rate)) * move
     move = (value - memory["expected"][:, _USUAL])[:, None] - offsets
-    offsets += weight * _OFFSET_RATES * np.minimum(np.maximum(move, -reach[:, 1:3]), reach[:, 1:3])
+    offsets += weight * _OFFSET_RATES * clamp(move, -reach[:, 1:3], reach[:, 1:3])
 
 
-def _update_errors(memory: Records, value: Floats, weight: Floats, least_rate: Floats) -> None:
+def _update_errors(memory: Records, value: Floats, unit: Floats, weight: Floats, least_rate: Floats) -> None:
     expected, errors, agreement = memory["expected"], memory["errors"], memory["agreement"]
-    blend, unit = memory["blend"][:, None], typical_deviation(memory)[:, None]
+    blend = memory["blend"][:, None]
     # Past a few deviations a miss counts less, or rare bursts would hide which candidate is better.
     missed = unit * np.log1p(np.abs(value[:, None] - expected) / (3 * unit)) * 3
     rates = weight * np.maximum(ERROR_RATES, least_rate)
@@ -125,7 +127,7 @@ def _update_errors(memory: Records, value: Floats, weight: Floats, least_rate: F
     agreement += weight * 0.005 * (leaning - agreement)
 
 
-def _update_lags(memory: Records, value: Floats, detail: Floats, weight: Floats) -> None:
+def _update_lags(memory: Records, value: Floats, detail: Floats, unit: Floats, weight: Floats) -> None:
     distances = np.empty((len(memory), 2, lags.LAGS), np.float32)
     np.subtract(memory["values"][:, : lags.LAGS], value[:, None], out=distances[:, 0])
     # Taking out some of what the two values before explain leaves less slow drift to pass for a cycle.
@@ -133,5 +135,5 @@ def _update_lags(memory: Records, value: Floats, detail: Floats, weight: Floats)
     sharpened = details[:, :-2] - 0.2 * (details[:, 1:-1] + details[:, 2:])
     np.subtract(sharpened[:, 1:], sharpened[:, :1], out=distances[:, 1])
     np.abs(distances, out=distances)
-    distances /= typical_deviation(memory)[:, None, None]
+    distances /= unit[:, None]
     lags.update_scores(memory["lag_scores"], distances, windows_seen(memory), weight)

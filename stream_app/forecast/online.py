@@ -40,7 +40,7 @@ class Refiner:
         given = np.concatenate(
             [lessons.reshape(zones, -1), inputs.context, inputs.steps.reshape(zones, -1)], axis=1
         )
-        taught = lessons[:, :, -1].any(axis=1).tolist()
+        taught = lessons[:, :, -1].max(axis=1) > 0
         knots = np.empty((zones, self._knots_end - _LEARNER_SIZE), np.float32)
         for start in range(0, zones, ZONES_PER_CALL):
             batch = range(start, min(start + ZONES_PER_CALL, zones))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from stream_app.forecast.arrays import Flags, Floats, Ints, Records
+from stream_app.forecast.arrays import Flags, Floats, Ints, Records, clamp
 
 REVIEWED_STEPS = 12
 """Later steps are calibrated like the last of these, so stored state suits any horizon."""
@@ -25,7 +25,6 @@ REVIEW = np.dtype(
         ("reset_notice", "<f4"),  # windows for which records still say that the weights were reset
     ]
 )
-_STEPS = np.arange(REVIEWED_STEPS)
 _SIDES = np.array([-1, 1], np.float32)
 
 
@@ -33,10 +32,11 @@ def review_value(review: Records, memory: Records, present: Flags) -> Flags:
     """Score the newest value in `memory`; True for zones whose network has just lost its place."""
     value, observed = memory["values"][:, :1], memory["observed"][:, None]
     counts = present[:, None] & (observed > 1)
-    outside = (value[:, None] - review["bands"][:, _STEPS, _STEPS]) * _SIDES > 0
+    due_bands = review["bands"].diagonal(axis1=1, axis2=2).swapaxes(1, 2)
+    outside = (value[:, None] - due_bands) * _SIDES > 0
     stretch = review["stretch"]
     stretch += (counts & (observed > REVIEWED_STEPS))[:, None] * CALIBRATION_RATE * (outside - OUTSIDE_SHARE)
-    np.clip(stretch, *STRETCH_LIMITS, out=stretch)
+    stretch[:] = clamp(stretch, *STRETCH_LIMITS)
 
     errors = review["errors"]
     errors += counts * ERROR_RATE * (np.abs(value - review["expected"]) - errors)
