@@ -11,14 +11,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from stream_app.fold.networks import NO_MATCH, NetworkMap
-from stream_app.fold.totals import ALL_ZONES, DEFAULT_ZONE, IMPORTANCES, TIERS
+from stream_app.fold.totals import ALL_ZONES, DEFAULT_ZONE, IMPORTANCES, TIERS, plain_name
 from stream_app.read.event import SEVERITIES, Events
 from stream_app.settings import Settings
-from stream_app.settings.zones import ZONE_NAME_LIMIT, IgnoreRule
+from stream_app.settings.zones import IgnoreRule
 
 IGNORED_TIER = len(TIERS)
 _NORMAL = IMPORTANCES.index("normal")
-_CONTROL = re.compile(r"[\x00-\x1f]")
 
 Value = TypeVar("Value", bound=Hashable)
 
@@ -117,7 +116,7 @@ class Placer:
         # `all` is the sum of the other zones, so no event can claim it.
         if not name or (name == ALL_ZONES and self.publishes_all):
             return NO_MATCH
-        names.append(_CONTROL.sub(" ", name[:ZONE_NAME_LIMIT]))
+        names.append(plain_name(name))
         return len(names) - 1
 
     def _grades(self, events: Events) -> NDArray[np.int64]:

@@ -22,6 +22,7 @@ from stream_app.fold.totals import (
     add_counts,
     bounded_sensor,
     is_ordinary,
+    plain_name,
 )
 from stream_app.read.event import Events, Rejection
 from stream_app.times import iso
@@ -34,7 +35,7 @@ _UNSETTLED_BYTES = 24 * 2**20
 
 
 def sensor_name(name: str | None) -> str:
-    return name[:NAME_LIMIT] if name else UNNAMED_SENSOR
+    return plain_name(name) if name else UNNAMED_SENSOR
 
 
 def check_times(
@@ -82,7 +83,12 @@ class Tally:
         if not (matters := _HAS_CONTRIBUTORS[tier]).all():
             rows, cells, counts = rows[matters], cells[matters], counts[matters]
         if len(rows):
-            columns: tuple[Sequence[Hashable], ...] = events.src_ip, events.dst_ip, events.dst_port, events.signature
+            columns: tuple[Sequence[Hashable], ...] = (
+                events.src_ip,
+                events.dst_ip,
+                events.dst_port,
+                events.signature,
+            )
             for contributors, column in zip(self._contributors, columns, strict=True):
                 contributors.add(column, rows, cells, counts)
         if self._sensors.bytes + sum(keys.bytes for keys in self._contributors) > _UNSETTLED_BYTES:

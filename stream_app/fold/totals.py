@@ -1,5 +1,6 @@
 """The totals of a window. They merge exactly and in any order, up to `CONTRIBUTOR_LIMIT` distinct keys."""
 
+import re
 from collections.abc import Iterable
 from operator import itemgetter
 from typing import TypeVar, get_args
@@ -23,11 +24,17 @@ IMPORTANCES: tuple[Importance, ...] = get_args(Importance)
 TIERS: tuple[tuple[Grade, Importance], ...] = tuple((g, i) for g in GRADES for i in IMPORTANCES)
 
 Key = TypeVar("Key")
+_CONTROL = re.compile(r"[\x00-\x1f]")
 
 
 def is_ordinary(grade: Grade) -> bool:
     """Allowed traffic, which is counted but adds no risk and has no contributors."""
     return grade.kind == "firewall" and grade.action == "allowed" and grade.severity in ("info", "low")
+
+
+def plain_name(text: str) -> str:
+    """A zone's or sensor's name from a log, made short and printable so that no record can grow too large."""
+    return _CONTROL.sub(" ", text.encode()[: zone_settings.NAME_LIMIT].decode(errors="ignore"))
 
 
 def add_counts(into: dict[Key, int], more: Iterable[tuple[Key, int]]) -> None:

@@ -100,9 +100,12 @@ class Closer:
         self.started_ms = min(self.started_ms or progress.epoch, progress.epoch)
         self._awaited = report.sources
         self._note_lag(report.claim)
-        self._standings[source] = Standing(progress, self.outlook.released_by(report.claim))
+        released = self.outlook.released_by(report.claim)
         if known and progress == known.progress:
+            # With no new record behind it, a lower claim can only be a stalled owner's.
+            self._standings[source] = Standing(progress, max(released, known.released))
             return {}
+        self._standings[source] = Standing(progress, released)
         self.add_strays(report.strays)
         return report.windows
 

@@ -31,6 +31,10 @@ class Claim(Struct, array_like=True, frozen=True):
     quiet: bool = False
     """No event has come for `quiet_after`."""
 
+    def no_later_than(self, time: float) -> "Claim":
+        idle_at = self.idle_at and min(self.idle_at, time)
+        return Claim(min(self.mark, time), min(self.marked_at, time), idle_at, self.quiet)
+
 
 class Progress(NamedTuple):
     """Orders a source's reports. The epoch changes only if the group's committed offsets are lost."""

@@ -1,4 +1,4 @@
-"""Folds a run of one source partition's records. The result depends on the records and the bookmark alone."""
+"""Folds a run of one source partition's records. What is counted depends on the records and the bookmark alone."""
 
 from collections.abc import Callable, Sequence
 from operator import attrgetter
@@ -47,8 +47,8 @@ class Segment:
         self.rejected: list[RejectedRecord] = []
         self.records = self.counted = self.ignored = 0
 
-    def add(self, records: Records, clock: float) -> NDArray[np.float64]:
-        """Return the times of the counted events, none later than its record's timestamp."""
+    def add(self, records: Records, clock: float) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
+        """Return the counted events' times, none later than its record's timestamp, and which were ahead of it."""
         latest_arrival = self.opened_at + self._pace.window_s  # no segment stays open for longer
         stamps = np.where(records.stamps < EARLIEST_TIME, latest_arrival, records.stamps).clip(
             max=latest_arrival
@@ -62,7 +62,8 @@ class Segment:
         muted = self.tally.add(events, keep)
 
         offset_s = events.time - stamps.clip(max=clock)
-        self._note_strays(events, offset_s, late, ahead=offset_s > AHEAD_TOLERANCE_S)
+        ahead = offset_s > AHEAD_TOLERANCE_S
+        self._note_strays(events, offset_s, late, ahead)
         rejections = sorted(
             [*reading.rejected, *impossible, *_late_rejections(events, late)], key=attrgetter("line")
         )
@@ -70,7 +71,7 @@ class Segment:
         self.records += len(records.values)
         self.counted += int(events.count[keep].sum()) - muted
         self.ignored += reading.ignored + muted
-        return events.time.clip(max=stamps)[keep]
+        return events.time.clip(max=stamps)[keep], ahead[keep]
 
     def _note_strays(
         self, events: Events, offset_s: NDArray[np.float64], late: NDArray[np.bool_], ahead: NDArray[np.bool_]

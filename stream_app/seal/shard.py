@@ -14,10 +14,11 @@ from stream_app.seal.pace import Pace
 from stream_app.seal.reports import Assembler, Chunk, Report, ResetModel, decode_message
 from stream_app.seal.rows import SENSORS_SHARD, Row, engine_key, read_row, row_key, shard_key, unreadable
 from stream_app.seal.segment import late_reason
-from stream_app.seal.stored import pack
+from stream_app.seal.stored import NotSitcastsError, pack
 from stream_app.settings import Settings
 from stream_app.times import iso
 
+CLOCK_TOLERANCE_S = 1
 Published = ForecastRecord | AlertRecord | RejectedRecord
 
 
@@ -41,29 +42,44 @@ class Shard:
         self._resume = min(resumes, key=lambda snapshot: snapshot.position, default=Snapshot())
         self._incomplete_through, self.position = self._resume.touched, self._resume.position
         self._written_resume = self._resume if resumes else None
+        self._own_row_at: float = NEVER
         self._snapshots: dict[int, Snapshot] = {}
         self.closer, self._assembler = Closer(self._pace, self._resume), Assembler()
         self._stepped = set(engine.keys())
-        self._admitted = self._stepped - {SENSORS_KEY}
+        self._always_admitted = {*settings.zones, ALL_ZONES, SENSORS_KEY}
+        self._admitted = self._stepped - self._always_admitted
         self._saved_at = dict.fromkeys(self._stepped, float(NEVER))
         self._changed: dict[str, float | None] = {}
         """Rows that are behind, with the clock time at which a checkpoint first left them so."""
         self.relative_error: float | None = None
 
-    def apply(self, offset: int, value: bytes) -> Iterator[list[Published]]:
+    def apply(self, offset: int, value: bytes, appended_at: float) -> Iterator[list[Published]]:
         """Take in one message, yielding what to publish window by window."""
-        message = decode_message(value)
-        if isinstance(message, ResetModel):
-            self._reset(message.zone)
-        elif report := self._assembler.add(message):
-            windows = self.closer.accept(message.source, message.progress, report)
-            if rejected := [
-                r for w, totals in windows.items() for r in self._add(message, report, w, totals)
-            ]:
-                yield list(rejected)
-            for window, totals in self.closer.close():
-                if window > self._incomplete_through:
-                    yield self._forecast(window, totals)
+        topic = self._settings.totals_topic
+        place = f"{topic}/{self._number}/{offset}"
+        try:
+            message = decode_message(value)
+        except NotSitcastsError:
+            reason = "this record on an internal topic was not written by Sitcast"
+            yield [
+                RejectedRecord(
+                    id=place,
+                    cause="malformed",
+                    reason=reason,
+                    topic=topic,
+                    partition=self._number,
+                    offset=offset,
+                )
+            ]
+        except UserError as error:
+            raise UserError(f"Cannot read the record {place}: {error}.") from None
+        else:
+            if isinstance(message, ResetModel):
+                self._reset(message.zone)
+            elif report := self._assembler.add(message):
+                # The broker's clock overrules a worker's that runs fast.
+                report.claim = report.claim.no_later_than(appended_at + CLOCK_TOLERANCE_S)
+                yield from self._take(message, report)
         self.position = offset + 1
         if self._assembler.is_between_reports:
             snapshot = self.closer.snapshot(self.position)
@@ -71,7 +87,7 @@ class Shard:
 
     @property
     def zones(self) -> int:
-        return len(self._admitted)
+        return len(self._stepped) - (SENSORS_KEY in self._stepped)
 
     @property
     def unsaved_since(self) -> float | None:
@@ -81,16 +97,31 @@ class Shard:
         """Up to `limit` changed rows, longest unsaved first. Write them in order, after all that was yielded."""
         changes = []
         if self._written_resume is None:  # so that zones not yet saved are rebuilt from the start
-            changes.append(self._own_row())
+            changes.append(self._own_row(clock))
         for touched in sorted(touched for touched in self._snapshots if touched <= self.closer.closed):
             self._resume = self._snapshots.pop(touched)
         ages = sorted((self._saved_at.get(key, 2 * NEVER), key) for key in self._changed)
         changes += [self._save(key, clock) for at, key in ages[:limit] if clock - at >= min_age_s]
         self._changed = {key: since or clock for key, since in self._changed.items()}
-        moved = self._written_resume is not self._resume
-        if moved and (changes or not min_age_s) and self._changed.keys() <= self._saved_at.keys():
-            changes.append(self._own_row())
+        is_due = changes or clock - self._own_row_at >= min_age_s
+        if (
+            is_due
+            and self._written_resume is not self._resume
+            and self._changed.keys() <= self._saved_at.keys()
+        ):
+            changes.append(self._own_row(clock))
         return changes
+
+    def _take(self, chunk: Chunk, report: Report) -> Iterator[list[Published]]:
+        windows = self.closer.accept(chunk.source, chunk.progress, report)
+        yield [
+            record
+            for window, totals in windows.items()
+            for record in self._add(chunk, report, window, totals)
+        ]
+        for window, totals in self.closer.close():
+            if window > self._incomplete_through:
+                yield self._forecast(window, totals)
 
     def _restore(self, key: bytes, value: bytes) -> Snapshot:
         try:
@@ -140,12 +171,11 @@ class Shard:
         ]
 
     def _admits(self, zone: str) -> bool:
-        if zone not in self._admitted:
-            has_room = self.zones * self._shards < self._settings.max_zones
-            if not (has_room or zone in self._settings.zones or zone == ALL_ZONES):
-                return False
+        if zone in self._always_admitted:
+            return True
+        if len(self._admitted) * self._shards < self._settings.max_zones:
             self._admitted.add(zone)
-        return True
+        return zone in self._admitted
 
     def _forecast(self, window: int, totals: WindowTotals) -> list[Published]:
         for name in [name for name in totals.zones if not self._admits(name)]:
@@ -179,8 +209,8 @@ class Shard:
             row_key(key), pack(Row(self._pace.window_s, self._shards, self._resume, self._engine.dump(key)))
         )
 
-    def _own_row(self) -> Change:
-        self._written_resume = self._resume
+    def _own_row(self, clock: float) -> Change:
+        self._written_resume, self._own_row_at = self._resume, clock
         return Change(shard_key(self._number), pack(Row(self._pace.window_s, self._shards, self._resume)))
 
 

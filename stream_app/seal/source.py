@@ -90,7 +90,10 @@ class SourceFold:
     def _add(self, records: Records, position: int, clock: float, outlook: Outlook | None) -> None:
         if records.values:
             self._segment = self._segment or self._open(outlook.closed if outlook else NEVER, clock)
-            self._watermark.observe(self._segment.add(records, clock), clock)
+            times, ahead = self._segment.add(records, clock)
+            # A clock that is known to be fast sets the pace only where there is no other.
+            is_alone = self._watermark.high == NEVER and ahead.all()
+            self._watermark.observe(times if is_alone else times[~ahead], clock)
         self.position = position
 
     def _is_due(self, claim: Claim, clock: float, outlook: Outlook | None) -> bool:

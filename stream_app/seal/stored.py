@@ -11,6 +11,10 @@ VERSION = 1
 Stored = TypeVar("Stored")
 
 
+class NotSitcastsError(UserError):
+    """The checksum is wrong."""
+
+
 def pack(value: Any) -> bytes:
     body = msgspec.msgpack.encode(value)
     return bytes([VERSION]) + crc32(body).to_bytes(4) + body
@@ -20,7 +24,7 @@ def unpack(data: bytes, decoder: msgspec.msgpack.Decoder[Stored]) -> Stored:
     """Raise `UserError`, with the end of a sentence as its message, if `data` is not what `pack` wrote."""
     body = memoryview(data)[5:]
     if len(data) < 5 or data[1:5] != crc32(body).to_bytes(4):
-        raise UserError("it is corrupt, or was not written by Sitcast")
+        raise NotSitcastsError("it is corrupt, or was not written by Sitcast")
     if data[0] != VERSION:
         raise UserError(f"it has format version {data[0]}, and this release reads {VERSION}; upgrade Sitcast")
     try:

@@ -10,8 +10,8 @@ from stream_app.settings.base import Listed, Section
 
 Importance = Literal["low", "normal", "high", "critical"]
 ALL_ZONES = "all"
-ZONE_NAME_LIMIT = 128
-ZoneName = Annotated[str, Field(pattern=r"^[^\x00-\x1f]+$", max_length=ZONE_NAME_LIMIT)]
+NAME_LIMIT = 128
+ZoneName = Annotated[str, Field(pattern=r"^[^\x00-\x1f]+$", max_length=NAME_LIMIT)]
 Network = Annotated[IPv4Network | IPv6Network, PlainValidator(lambda text: ip_network(str(text)))]
 
 

@@ -172,10 +172,11 @@ class App(faust.App):
 
     def on_rebalance_end(self) -> None:
         super().on_rebalance_end()
-        store, topic = cast(Any, self.checkpoints.data), self.settings.state_topic
-        rows: dict[int, dict[bytes, bytes]] = {
-            tp.partition: {} for tp in self.consumer.assignment() if tp.topic == topic
-        }
+        store, recovery = cast(Any, self.checkpoints.data), cast(Any, self.tables).recovery
+        # The consumer's assignment may already be the next generation's, with shards that are not read yet.
+        if recovery.signal_recovery_start.is_set() or recovery.need_recovery():
+            return
+        rows: dict[int, dict[bytes, bytes]] = {changelog.partition: {} for changelog in recovery.active_tps}
         for key, value in store.data.items():
             rows.get(store._key_partition[key], {})[key] = value
         # The shards hold the state from here on; a second copy would double the memory.

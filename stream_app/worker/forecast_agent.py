@@ -2,8 +2,9 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import asynccontextmanager
 from typing import TypeVar
 
 import structlog
@@ -41,6 +42,8 @@ class ForecastAgent:
         self._recovered: dict[int, dict[bytes, bytes]] = {}
         self._checkpointed_at: dict[int, float] = {}
         self._delivering = asyncio.Lock()
+        self._is_stopping = False
+        self._failure: BaseException | None = None
         self.outlook: Outlook | None = None
         """Of the shard that has closed the least, so that no event is called late too soon."""
 
@@ -61,8 +64,8 @@ class ForecastAgent:
         if shard is None or not await continues(self._app.client(), fetch, shard.position):
             return
         steps, is_done = self._steps(shard, fetch), not fetch.batches
-        while not is_done and self._shards.get(number) is shard:
-            async with self._delivering:
+        while not is_done and self._shards.get(number) is shard and not self._is_stopping:
+            async with self._stepping():
                 records, is_done = await self._run(lambda: _take_turn(steps))
                 await self._publisher.deliver(self._publisher.outgoing(records))
             self._metrics.note_published(records)
@@ -81,13 +84,17 @@ class ForecastAgent:
             while time.monotonic() < deadline and await self._checkpoint(number, shard, ROWS_AT_ONCE, 0):
                 pass
 
+    async def hand_over(self, patience_s: float) -> None:
+        self._is_stopping = True
+        await self.checkpoint_all(patience_s)
+
     def close(self) -> None:
         self._thread.shutdown(wait=False, cancel_futures=True)
 
     def _steps(self, shard: Shard, fetch: Fetch) -> Iterator[list[Published]]:
         for records, _ in fetch.slices(shard.position):
-            for offset, value in zip(records.offsets.tolist(), records.values, strict=True):
-                yield from shard.apply(offset, value or b"")
+            for value, offset, stamp in zip(*records, strict=True):
+                yield from shard.apply(int(offset), value or b"", float(stamp))
 
     async def _restore(self, number: int) -> Shard | None:
         rows = self._recovered.get(number)
@@ -117,8 +124,7 @@ class ForecastAgent:
             await self._checkpoint(number, shard, min(allowed, ROWS_AT_ONCE), CHECKPOINT_GAP_S)
 
     async def _checkpoint(self, number: int, shard: Shard, limit: int, min_age_s: float) -> bool:
-        # The lock keeps a row from being written before the records that its state has produced.
-        async with self._delivering:
+        async with self._stepping():
             changes = await self._run(lambda: shard.checkpoint(time.time(), limit, min_age_s))
             if changes:
                 topic = self._settings.state_topic
@@ -128,6 +134,18 @@ class ForecastAgent:
                 self._app.note_written(number, offsets[-1])
                 self._metrics.note_checkpoint(changes)
         return bool(changes)
+
+    @asynccontextmanager
+    async def _stepping(self) -> AsyncIterator[None]:
+        """Keeps a row from being written unless the records that its state has produced are delivered."""
+        async with self._delivering:
+            if self._failure:
+                raise self._failure
+            try:
+                yield
+            except BaseException as failure:
+                self._failure = failure
+                raise
 
     async def _run(self, work: Callable[[], Result]) -> Result:
         result = await asyncio.get_running_loop().run_in_executor(self._thread, work)

@@ -75,7 +75,7 @@ class Worker:
             try:
                 await self._ended
                 with suppress(TimeoutError):
-                    await asyncio.wait_for(self._forecast.checkpoint_all(HANDOVER_S), HANDOVER_S + 1)
+                    await asyncio.wait_for(self._forecast.hand_over(HANDOVER_S), HANDOVER_S + 1)
             finally:
                 with suppress(TimeoutError):
                     await asyncio.wait_for(self._app.stop(), HANDOVER_S)

@@ -1,3 +1,4 @@
+import json
 from collections import Counter
 
 import numpy as np
@@ -86,11 +87,15 @@ def test_contributors_are_exact_up_to_the_limit_and_flagged_beyond_it(monkeypatc
 
 def test_names_and_sensors_are_bounded_without_losing_events():
     windows = fold(
-        [Event(NOW, DETECTION, signature="x" * 9000 + str(i), sensor=f"s{i}") for i in range(3000)]
+        [
+            Event(NOW, DETECTION, signature="x" * 9000 + str(i), sensor=f"s{i}" + "\x01" * 500)
+            for i in range(3000)
+        ]
     )
     (totals,) = windows.values()
     assert list(only_tier(windows).signatures) == ["x" * NAME_LIMIT]
     assert len(totals.sensors) == SENSOR_LIMIT + 1
+    assert len(json.dumps(totals.zones["default"].sensors)) < 200_000
     assert sum(totals.zones["default"].sensors.values()) == 3000
 
 

@@ -165,7 +165,7 @@ class Schedule:
         for cut in fold.advance(records, end, self.clock if end == len(log) else None, self.clock, outlook):
             intent, done = (partial(self.bookmarks.__setitem__, number, b) for b in (cut.intent, cut.done))
             sends = [partial(self._publish, cut.segment.rejected)]
-            sends += [partial(self.totals[shard].append, chunk) for shard, chunk in cut.reports]
+            sends += [partial(self._append, shard, chunk) for shard, chunk in cut.reports]
             steps += sends if cut.is_empty else [intent, *sends, done]
             commits += [intent, done]
         if not self._attempt(steps, fault_rate * (3 if steps else 0.5), fenced=commits):
@@ -178,7 +178,7 @@ class Schedule:
         shard = self.shards[number] or Shard(number, SHARDS, SETTINGS, HashingEngine(), dict(table))
         self.shards[number], steps = None, []
         for offset in range(shard.position, len(log)):
-            for records in shard.apply(offset, log[offset]):
+            for records in shard.apply(offset, *log[offset]):
                 steps.append(partial(self._publish, records))
                 if self.random.random() < 0.3:
                     changes = shard.checkpoint(self.clock, limit=self.random.randint(1, 4))
@@ -187,6 +187,9 @@ class Schedule:
             return False
         self.shards[number] = shard
         return True
+
+    def _append(self, shard, chunk):
+        self.totals[shard].append((chunk, self.clock))
 
     def _publish(self, records):
         for record in records:
