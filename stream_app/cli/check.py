@@ -5,10 +5,10 @@ import json
 
 import click
 
+from stream_app.check import check
+from stream_app.check.finding import Finding
 from stream_app.cli.options import settings_option
 from stream_app.errors import UserError
-from stream_app.kafka.check import check
-from stream_app.kafka.check.finding import Finding
 from stream_app.settings import Settings
 from stream_app.terminal import harmless
 

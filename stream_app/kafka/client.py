@@ -58,7 +58,7 @@ def consumer(settings: Settings, **options: Any) -> AbstractAsyncContextManager[
         "enable_auto_commit": False,
         "auto_offset_reset": "earliest",
     }
-    return _started(AIOKafkaConsumer, _stop_consumer, settings, defaults | options)
+    return _started(AIOKafkaConsumer, stop_consumer, settings, defaults | options)
 
 
 def admin(settings: Settings) -> AbstractAsyncContextManager[AIOKafkaAdminClient]:
@@ -90,7 +90,7 @@ async def _started(
         await close(client)
 
 
-async def _stop_consumer(client: AIOKafkaConsumer) -> None:
+async def stop_consumer(client: AIOKafkaConsumer) -> None:
     # aiokafka lets out the cancellation of a fetch that was waiting to retry, as if it were the caller's.
     await asyncio.gather(client.stop(), return_exceptions=True)
     await client._client.close()

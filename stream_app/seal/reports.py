@@ -9,7 +9,7 @@ from msgspec.msgpack import Decoder, encode
 
 from stream_app.fold.totals import WindowTotals
 from stream_app.fold.windows import NEVER
-from stream_app.seal.stored import pack, unpack
+from stream_app.stored import pack, unpack
 
 CHUNK_BYTES = 512 * 1024
 

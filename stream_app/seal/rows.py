@@ -6,7 +6,7 @@ from msgspec.msgpack import Decoder
 from stream_app.engine import SENSORS_KEY
 from stream_app.errors import UserError
 from stream_app.seal.closer import Snapshot
-from stream_app.seal.stored import unpack
+from stream_app.stored import unpack
 
 SENSORS_SHARD = 0
 _ZONE_PREFIX = b"zone/"

@@ -14,8 +14,8 @@ from stream_app.seal.pace import Pace
 from stream_app.seal.reports import Assembler, Chunk, Report, ResetModel, decode_message
 from stream_app.seal.rows import SENSORS_SHARD, Row, engine_key, read_row, row_key, shard_key, unreadable
 from stream_app.seal.segment import late_reason
-from stream_app.seal.stored import NotSitcastsError, pack
 from stream_app.settings import Settings
+from stream_app.stored import NotSitcastsError, pack
 from stream_app.times import iso
 
 CLOCK_TOLERANCE_S = 1

@@ -8,8 +8,8 @@ from stream_app.kafka.client import producer
 from stream_app.kafka.scan import read_range
 from stream_app.seal.reports import ResetModel
 from stream_app.seal.rows import read_row, row_key, unreadable
-from stream_app.seal.stored import pack
 from stream_app.settings import Settings
+from stream_app.stored import pack
 from stream_app.times import iso
 
 

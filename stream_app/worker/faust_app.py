@@ -13,7 +13,7 @@ from faust.transport.drivers import aiokafka as driver
 from faust.transport.utils import DefaultSchedulingStrategy
 from faust.types import TP, Message
 
-from stream_app.kafka.client import connection_options
+from stream_app.kafka.client import connection_options, stop_consumer
 from stream_app.settings import Settings
 from stream_app.worker.fetches import Fetch, FetchCollector, Membership
 from stream_app.worker.pulse import RECOVERY, Pulse
@@ -64,6 +64,12 @@ class _ConsumerThread(driver.AIOKafkaConsumerThread):
     async def on_start(self) -> None:
         await super().on_start()
         self._collector = FetchCollector(self._ensure_consumer(), self.app.pulse)
+
+    async def on_thread_stop(self) -> None:
+        consumer, self._consumer = self._consumer, None
+        await super().on_thread_stop()
+        if consumer:
+            await stop_consumer(consumer)
 
     async def _fetch_records(self, consumer: AIOKafkaConsumer, wanted: Any, **_: Any) -> Any:  # type: ignore[override]
         if not (records := await self._ready(consumer, wanted)):

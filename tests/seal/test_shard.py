@@ -5,8 +5,8 @@ from stream_app.fold.totals import TierTotals, WindowTotals, ZoneTotals
 from stream_app.seal.reports import Claim, Progress, Report, Source, encode_report
 from stream_app.seal.rows import read_row, shard_key
 from stream_app.seal.shard import Shard
-from stream_app.seal.stored import pack
 from stream_app.settings import Settings
+from stream_app.stored import pack
 from tests.seal.simulation import HashingEngine
 
 NOW = 1_800_000_000

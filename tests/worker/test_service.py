@@ -2,7 +2,7 @@ import json
 import random
 from collections import Counter
 
-from stream_app.seal.stored import pack
+from stream_app.stored import pack
 from tests.support import wait_until
 from tests.worker.live import PAST, eve, forecasts_through, get, seconds, start_worker
 

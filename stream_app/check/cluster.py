@@ -8,9 +8,9 @@ from typing import Any
 from aiokafka import errors
 from aiokafka.admin import AIOKafkaAdminClient
 
+from stream_app.check.finding import Finding
 from stream_app.errors import UserError
 from stream_app.kafka import topics
-from stream_app.kafka.check.finding import Finding
 from stream_app.settings import Settings
 from stream_app.times import duration_text
 

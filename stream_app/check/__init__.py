@@ -3,9 +3,9 @@
 from collections.abc import AsyncIterator
 from pathlib import Path
 
+from stream_app.check.cluster import check_cluster
+from stream_app.check.finding import Finding
 from stream_app.errors import UserError
-from stream_app.kafka.check.cluster import check_cluster
-from stream_app.kafka.check.finding import Finding
 from stream_app.kafka.client import admin
 from stream_app.kafka.topics import partition_counts
 from stream_app.settings import Settings
@@ -23,7 +23,7 @@ async def check(settings: Settings, sample_size: int) -> AsyncIterator[Finding]:
             async for finding in check_cluster(settings, client, counts):
                 yield finding
         if sources := [topic for topic in settings.topics.sources if topic in counts]:
-            from stream_app.kafka.check.sensors import check_sensors  # slow to import
+            from stream_app.check.sensors import check_sensors  # slow to import
 
             for finding in await check_sensors(settings, sources, sample_size):
                 yield finding

@@ -1,4 +1,4 @@
-"""The framing of everything that the protocol stores: a version, a checksum, then MessagePack."""
+"""The framing of reports and checkpoints: a version, a checksum, then MessagePack."""
 
 from typing import Any, TypeVar
 from zlib import crc32

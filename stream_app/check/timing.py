@@ -5,8 +5,8 @@ import math
 
 import numpy as np
 
-from stream_app.kafka.check.finding import Status
-from stream_app.kafka.check.sample import SensorSample
+from stream_app.check.finding import Status
+from stream_app.check.sample import SensorSample
 from stream_app.read.reader import Reader
 from stream_app.settings import Settings
 from stream_app.settings.inputs import SensorSettings

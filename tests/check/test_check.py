@@ -3,7 +3,7 @@ import time
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
-from stream_app.kafka.check import check
+from stream_app.check import check
 from stream_app.kafka.client import admin
 from stream_app.local.process import free_port
 

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from stream_app.kafka.check.finding import Finding
-from stream_app.kafka.check.sample import SensorSample, TopicSample, take_samples
-from stream_app.kafka.check.timing import HOUR_S, is_replay, judge_timing
+from stream_app.check.finding import Finding
+from stream_app.check.sample import SensorSample, TopicSample, take_samples
+from stream_app.check.timing import HOUR_S, is_replay, judge_timing
 from stream_app.read.event import Rejection
 from stream_app.read.reader import Reader
 from stream_app.settings import Settings
