@@ -12,12 +12,11 @@ from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, ConsumerRecord, TopicPa
 from aiokafka.errors import KafkaError
 
 from stream_app.errors import UserError
-from stream_app.forward.ledger import Ledger
+from stream_app.forward.ledger import Ledger, read_ledger
 from stream_app.forward.membership import Membership
 from stream_app.forward.parking import Parked, parked, read_alert
 from stream_app.forward.sinks.base import Change, Sink, Unavailable, settle
 from stream_app.forward.topics import ledger_topic, parked_topic
-from stream_app.kafka.scan import read_range
 from stream_app.records import AlertRecord
 
 FIRST_BACKOFF_S = 0.5
@@ -89,11 +88,9 @@ class Courier:
 
     async def _take_over(self) -> None:
         """Another forwarder may have served this sink until now."""
-        ledger = Ledger(self._name, self._sink.options)
-        async for records in read_range(self._settings, [ledger_topic(self._settings)]):
-            ledger.restore(records)
-        self._ledger, self.membership.is_new = ledger, False
-        self._log.info("Forwarding", open_incidents=len(ledger.open_alerts()))
+        self._ledger = await read_ledger(self._name, self._sink)
+        self.membership.is_new = False
+        self._log.info("Forwarding", open_incidents=len(self._ledger.open_alerts()))
 
     async def _deliver(self, partition: TopicPartition, records: list[ConsumerRecord]) -> None:
         """The order is what loses nothing: send, park what was refused, write the ledger, commit."""

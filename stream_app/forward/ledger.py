@@ -10,13 +10,16 @@ from msgspec import Struct
 
 from stream_app.errors import UserError
 from stream_app.forward.formats.facts import epoch_s
-from stream_app.forward.sinks.base import Change
+from stream_app.forward.sinks.base import Change, Sink
+from stream_app.forward.topics import ledger_topic
+from stream_app.kafka.scan import read_range
 from stream_app.records import AlertRecord, AlertSeverity
 from stream_app.settings.sinks import BaseSinkSettings
 
 SEVERITIES = get_args(AlertSeverity)
 IDS_PER_INCIDENT = 1000
-RESOLVED_KEPT_S = 30 * 86400
+# Kafka deletes whole segments, so the alerts topic holds a record well beyond its 30 days.
+RESOLVED_KEPT_S = 60 * 86400
 
 
 class Entry(Struct, kw_only=True):
@@ -28,6 +31,9 @@ class Entry(Struct, kw_only=True):
     """The greatest alert time so far."""
     open_alert: AlertRecord | None = None
     written_s: float = 0
+
+    def change(self, alert: AlertRecord) -> Change:
+        return Change(alert, self.open_alert, outdated=epoch_s(alert.time) < self.latest_s)
 
     def after(self, alert: AlertRecord) -> "Entry":
         time_s = epoch_s(alert.time)
@@ -67,24 +73,28 @@ class Ledger:
                     "upgrade Sitcast, or delete that topic and accept some repeats"
                 ) from None
 
+    def entry(self, incident: str) -> Entry:
+        return self._entries.get(incident) or Entry()
+
     def plan(self, alerts: Iterable[AlertRecord]) -> list[Change | None]:
         """For each alert the change to send, or None if it is a repeat or filtered out."""
         planned: dict[str, Entry] = {}
         changes: list[Change | None] = []
         for alert in alerts:
-            entry = planned.get(alert.incident) or self._entries.get(alert.incident) or Entry()
+            entry = planned.get(alert.incident) or self.entry(alert.incident)
+            change = entry.change(alert)
             # Whoever was told of an incident hears the rest of it, whatever the filters say by then.
-            follows = entry.open_alert is not None and epoch_s(alert.time) >= entry.latest_s
+            follows = change.previous is not None and not change.outdated
             if alert.id not in entry.ids and (follows or self._wanted(alert)):
                 planned[alert.incident] = entry.after(alert)
-                changes.append(Change(alert, entry.open_alert))
+                changes.append(change)
             else:
                 changes.append(None)
         return changes
 
     def note(self, alert: AlertRecord) -> None:
         """Record that an alert is settled."""
-        entry = self._entries[alert.incident] = self._entries.get(alert.incident, Entry()).after(alert)
+        entry = self._entries[alert.incident] = self.entry(alert.incident).after(alert)
         self.unsaved[self._prefix + alert.incident.encode()] = msgspec.json.encode(entry)
 
     def open_alerts(self) -> list[AlertRecord]:
@@ -105,3 +115,10 @@ class Ledger:
             and (options.historic or not alert.historic)
             and (options.since is None or epoch_s(alert.time) >= options.since.timestamp())
         )
+
+
+async def read_ledger(name: str, sink: Sink[Any]) -> Ledger:
+    ledger = Ledger(name, sink.options)
+    async for records in read_range(sink.settings, [ledger_topic(sink.settings)]):
+        ledger.restore(records)
+    return ledger

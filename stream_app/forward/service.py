@@ -17,6 +17,12 @@ from stream_app.settings import Settings
 STOP_PATIENCE_S = 5
 # Compressed, so that an alert which fitted its own topic fits with a few fields around it.
 PRODUCER_OPTIONS = {"compression_type": "gzip", "max_request_size": 2**24}
+CONSUMER_OPTIONS = {
+    "partition_assignment_strategy": [OneTakesAll],
+    # A courier that works off a backlog or waits out a Retry-After must keep its sink, or two would send.
+    "max_poll_interval_ms": 2**31 - 1,
+    "rebalance_timeout_ms": 30_000,
+}
 
 
 async def forward(settings: Settings, names: list[str]) -> None:
@@ -52,9 +58,7 @@ async def _serve(settings: Settings, sinks: dict[str, Sink[Any]], couriers: list
         writer = await stack.enter_async_context(producer(settings, **PRODUCER_OPTIONS))
         for name, sink in sinks.items():
             stack.push_async_callback(sink.close)
-            reader = consumer(
-                settings, group_id=group_of(name, settings), partition_assignment_strategy=[OneTakesAll]
-            )
+            reader = consumer(settings, group_id=group_of(name, settings), **CONSUMER_OPTIONS)
             couriers.append(Courier(name, sink, await stack.enter_async_context(reader), writer))
         async with asyncio.TaskGroup() as group:
             for courier in couriers:

@@ -104,6 +104,20 @@ def test_refusals_and_junk_are_parked_and_can_be_sent_again(deployment, stand_in
     assert hook.ids() == ["1/0", "2/0", "bad/0"]
 
 
+def test_a_parked_alert_does_not_fire_once_its_incident_is_over(deployment, stand_in):
+    pager = stand_in(lambda request: (400, {"message": "no"}) if b"i/0" in request.body else (200, {}))
+    configure(deployment, pager={"type": "alertmanager", "url": pager.url, "resend_every": "1h"})
+    publish(deployment, [alert()])
+    deployment.start("forward")
+    wait_until(lambda: committed(deployment, "pager") == 1)
+    publish(deployment, [alert(step=1, state="resolved")])
+    wait_until(lambda: committed(deployment, "pager") == 2)
+
+    pager.answer, before = lambda _: (200, {}), len(pager.requests)
+    assert "1 of 1" in deployment.run("forward", "--resend-parked").stdout
+    assert not any(b"i/0" in request.body for request in pager.requests[before:])
+
+
 def test_a_second_forwarder_takes_over_without_repeats(deployment, stand_in):
     hook = stand_in()
     configure(deployment, siem={"type": "webhook", "url": hook.url, "min_severity": "high"})

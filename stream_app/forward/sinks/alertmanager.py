@@ -21,17 +21,19 @@ class Alertmanager(HttpSink[AlertmanagerSettings]):
     _reminded_at_s = float("-inf")
 
     async def send(self, changes: Sequence[Change]) -> list[Verdict]:
-        alerts = []
-        for alert, previous in changes:
-            if previous and facts.epoch_s(alert.time) < facts.epoch_s(previous.time):
-                continue  # Alertmanager holds only the present state, which this is not.
-            # Labels are an alert's identity, so a new severity or kind replaces the alert.
-            labels, earlier_labels = self._labels(alert), self._labels(previous or alert)
-            if alert.state == "resolved" or labels != earlier_labels:
-                alerts.append(self._alert(alert, earlier_labels, firing=False))
-            if alert.state != "resolved":
-                alerts.append(self._alert(alert, labels, firing=True))
-        await self._post(alerts)
+        # Only the last word on each alert: it pages at once for one that began long ago, even if the
+        # same request goes on to end it.
+        alerts = {}
+        for alert, previous, outdated in changes:
+            if outdated:
+                continue  # Alertmanager holds only the present state.
+            # Labels are an alert's identity, so a new severity or kind ends one alert and fires another.
+            for labels, firing in [
+                (self._labels(previous or alert), False),
+                (self._labels(alert), alert.state != "resolved"),
+            ]:
+                alerts[tuple(labels.items())] = self._alert(alert, labels, firing)
+        await self._post(list(alerts.values()))
         return [None] * len(changes)
 
     async def remind(self, open_alerts: Callable[[], list[AlertRecord]]) -> None:

@@ -19,6 +19,8 @@ class Change(NamedTuple):
 
     alert: AlertRecord
     previous: AlertRecord | None = None
+    outdated: bool = False
+    """The sink has had a later record of the incident."""
 
 
 Verdict = str | None

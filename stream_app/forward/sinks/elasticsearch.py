@@ -15,7 +15,10 @@ from stream_app.settings.sinks import ElasticsearchSettings
 
 ALREADY_THERE = 409
 # These come with status 400 like a bad document, but no document would fare better.
-SET_UP_ERRORS = re.compile(r"^(index_closed|invalid_index_name|validation)_exception|no write index")
+SET_UP_ERRORS = re.compile(
+    r"^(index_closed|invalid_index_name|validation)_exception"
+    r"|^illegal_argument_exception: (no write index|pipeline with id)"
+)
 
 # By field name, so that one template serves every format and no first value decides a type.
 FIELD_TYPES = {

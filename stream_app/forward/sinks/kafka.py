@@ -32,7 +32,7 @@ class Kafka(Sink[KafkaSinkSettings]):
             client = await self._connected()
             sending = [
                 await client.send(self.options.topic, render(alert, self.options.format), alert.zone.encode())
-                for alert, _ in changes
+                for alert, *_ in changes
             ]
             await asyncio.gather(*sending)
         except (errors.MessageSizeTooLargeError, errors.RecordListTooLargeError):

@@ -49,10 +49,11 @@ class Syslog(Sink[SyslogSettings]):
         return next((message for message in messages if len(message) <= self.options.max_bytes), None)
 
     async def _transmit(self, messages: list[bytes]) -> None:
-        transmit = self._over_udp if self.options.protocol == "udp" else self._over_tcp
         try:
-            async with asyncio.timeout(self.options.timeout_s + SETTLE_S):
-                await transmit(messages)
+            if self.options.protocol == "udp":
+                await self._over_udp(messages)
+            else:
+                await asyncio.wait_for(self._over_tcp(messages), self.options.timeout_s + SETTLE_S)
         except OSError as error:
             raise Unavailable(explain(error)) from None
 
@@ -77,8 +78,10 @@ class Syslog(Sink[SyslogSettings]):
         return b"%d %b" % (len(message), message) if self._octet_counting else message + b"\n"
 
     async def _over_udp(self, messages: list[bytes]) -> None:
+        """The timeout leaves out the sending, whose pauses would use it up at every attempt."""
         loop = asyncio.get_running_loop()
-        family, kind, _, _, address = (await loop.getaddrinfo(*self._address, type=socket.SOCK_DGRAM))[0]
+        lookup = loop.getaddrinfo(*self._address, type=socket.SOCK_DGRAM)
+        family, kind, _, _, address = (await asyncio.wait_for(lookup, self.options.timeout_s))[0]
         with socket.socket(family, kind) as link:
             link.setblocking(False)
             await loop.sock_connect(link, address)

@@ -1,3 +1,4 @@
+import json
 import time
 
 from stream_app.forward.probe import probe_sinks
@@ -47,3 +48,17 @@ async def test_the_probe_knows_alertmanager(alertmanager, stand_in):
         [finding] = await probe_sinks(settings_with(type="alertmanager", url=url))
         assert finding.ok == ok
     assert alertmanager.firing() == []
+
+
+async def test_an_incident_that_is_over_within_a_batch_never_fires(stand_in):
+    receiver = stand_in()
+    opened, worse = alert(), alert(step=1, kind="threshold", severity="critical")
+    over = alert(step=2, kind="threshold", severity="critical", state="resolved")
+    await send(
+        [Change(opened), Change(worse, opened), Change(over, worse)], type="alertmanager", url=receiver.url
+    )
+    sent = json.loads(receiver.requests[0].body)
+    assert [(one["labels"]["kind"], one["endsAt"]) for one in sent] == [
+        ("forecast", worse.time),
+        ("threshold", over.time),
+    ]

@@ -12,6 +12,10 @@ ITEMS = {
     "bad/0": {"status": 400, "error": {"type": "mapper_parsing_exception", "reason": "failed to parse"}},
     "busy/0": {"status": 429, "error": {"type": "es_rejected_execution_exception"}},
     "closed/0": {"status": 400, "error": {"type": "index_closed_exception"}},
+    "piped/0": {
+        "status": 400,
+        "error": {"type": "illegal_argument_exception", "reason": "pipeline with id [x] does not exist"},
+    },
 }
 
 
@@ -34,7 +38,7 @@ async def test_each_item_of_a_200_has_its_own_verdict(stand_in):
     assert verdicts == [None, None, "HTTP 400 Bad Request (mapper_parsing_exception: failed to parse)"]
 
 
-@pytest.mark.parametrize("incident", ["busy", "closed"])
+@pytest.mark.parametrize("incident", ["busy", "closed", "piped"])
 async def test_an_item_that_may_yet_succeed_waits(stand_in, incident):
     with pytest.raises(Unavailable, match="exception"):
         await send([alert(), alert(incident)], type="elasticsearch", url=stand_in(cluster()).url)

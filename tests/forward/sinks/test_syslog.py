@@ -75,3 +75,10 @@ async def test_a_receiver_that_closes_with_alerts_unread_has_not_got_them(certif
 async def test_a_frozen_receiver_has_not_got_them():
     with socket.create_server((LOOPBACK, 0)) as server, pytest.raises(Unavailable, match="in time"):
         await send([alert()], **SYSLOG, port=server.getsockname()[1], timeout="1s")
+
+
+async def test_a_full_batch_of_datagrams_does_not_use_up_a_short_timeout():
+    with socket.socket(type=socket.SOCK_DGRAM) as server:
+        server.bind((LOOPBACK, 0))
+        options = SYSLOG | {"port": server.getsockname()[1], "protocol": "udp", "timeout": "1s"}
+        assert await send(map(alert, range(500)), **options) == [None] * 500
