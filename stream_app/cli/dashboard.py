@@ -1,7 +1,6 @@
 """`sitcast dashboard`."""
 
 import asyncio
-import logging
 import signal
 
 import click
@@ -19,9 +18,6 @@ from stream_app.web.dashboard.server import run_dashboard
 def command(settings: Settings, host: str | None, port: int | None) -> None:
     """Serve the live web view, and print its address."""
     configure_logs(settings.log_level)
-    if settings.log_level != "debug":
-        # In an outage the client complains thirty times a second, and the feed says it once.
-        logging.getLogger("aiokafka").setLevel(logging.CRITICAL)
     chosen = {key: value for key, value in {"host": host, "port": port}.items() if value is not None}
     dashboard = settings.dashboard.model_copy(update=chosen)
     asyncio.run(_until_stopped(settings.model_copy(update={"dashboard": dashboard})))

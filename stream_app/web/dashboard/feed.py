@@ -3,14 +3,12 @@
 import asyncio
 import math
 import time
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
 from typing import NoReturn
 
 import structlog
 from aiokafka import AIOKafkaConsumer, TopicPartition
 from aiokafka.admin import AIOKafkaAdminClient
-from aiokafka.errors import KafkaConnectionError, KafkaError
+from aiokafka.errors import KafkaError
 
 from stream_app.errors import UserError
 from stream_app.kafka.client import admin, consumer
@@ -27,22 +25,6 @@ RETRY_AFTER_S = 2
 BATCH_RECORDS = 1000
 
 
-@asynccontextmanager
-async def _closing_consumer(settings: Settings) -> AsyncIterator[AIOKafkaConsumer]:
-    """Stopping aiokafka's consumer while it retries a fetch raises CancelledError and leaves it half open."""
-    reader = None
-    try:
-        async with consumer(settings, max_partition_fetch_bytes=FETCH_BYTES) as reader:
-            yield reader
-    except asyncio.CancelledError:
-        if reader is not None:
-            await reader._client.close()
-        task = asyncio.current_task()
-        if task and task.cancelling():
-            raise
-        raise KafkaConnectionError("The connection was lost.") from None
-
-
 class Feed:
     """Reads every alert that the topic retains, to find old open incidents, but only the latest forecasts."""
 
@@ -56,7 +38,10 @@ class Feed:
     async def follow(self) -> NoReturn:
         while True:
             try:
-                async with admin(self._settings) as client, _closing_consumer(self._settings) as reader:
+                async with (
+                    admin(self._settings) as client,
+                    consumer(self._settings, max_partition_fetch_bytes=FETCH_BYTES) as reader,
+                ):
                     try:
                         await self._read(client, reader)
                     finally:

@@ -33,12 +33,13 @@ class Query(msgspec.Struct, forbid_unknown_fields=True):
 
 
 def status(store: Store) -> Json:
-    """Whether the data is fresh, and counts that leave out `all`, which repeats the other zones."""
+    """Whether the data is fresh, and counts. Those of zones leave out `all`, which repeats the others."""
     freshness, now = store.freshness, store.clock()
     newest_s = freshness.newest_end_s
     zones = [zone for name, zone in store.zones.by_name.items() if name != ALL_ZONES]
     current = [zone.latest for zone in zones if not freshness.is_behind(zone.track.end_s)]
     threats = [incident for incident in store.incidents.open.values() if incident.is_threat]
+    warned = {incident.zone for incident in threats if incident.kind == "forecast"}
     troubled = _sensor_incidents(store)
     return {
         "name": store.name,
@@ -53,9 +54,8 @@ def status(store: Store) -> Json:
         "zones_missing": sum(latest.missing for latest in current),
         "levels": Counter(latest.level for latest in current if not latest.missing),
         "at_threshold": sum(latest.is_at_threshold for latest in current),
-        "heading_for_threshold": len(
-            {latest.zone for latest in current if latest.is_heading_for_threshold}
-            | {incident.zone for incident in threats if incident.kind == "forecast"}
+        "heading_for_threshold": sum(
+            latest.is_heading_for_threshold(warned=latest.zone in warned) for latest in current
         ),
         "open_threats": Counter(incident.severity for incident in threats),
         "sensors": len(store.sensors.events.keys() | troubled),

@@ -33,9 +33,9 @@ class Latest(msgspec.Struct, kw_only=True, gc=False):
     def is_at_threshold(self) -> bool:
         return not self.missing and self.situation >= self.threshold
 
-    @property
-    def is_heading_for_threshold(self) -> bool:
-        return not self.is_at_threshold and self.p_breach >= LIKELY
+    def is_heading_for_threshold(self, warned: bool) -> bool:
+        """`warned` is for an open `forecast` incident, which can rest on a trend that the model doubts."""
+        return not self.is_at_threshold and (warned or self.p_breach >= LIKELY)
 
 
 class Zone:

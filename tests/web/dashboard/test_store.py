@@ -46,6 +46,12 @@ def test_the_counts_leave_out_the_whole_network_and_zones_without_data():
     assert [status[name] for name in names] == [4, 1, 1, 1, 1]
 
 
+def test_a_warned_zone_has_a_breach_forecast_only_while_it_reports_and_is_below_its_threshold():
+    zones = [forecast("warned", 9), forecast("all", 9), forecast("hot", 9, situation=90), forecast("gone", 2)]
+    alerts = [alert(record.zone, kind="forecast") for record in zones]
+    assert views.status(store_of(zones, alerts))["heading_for_threshold"] == 1
+
+
 def test_accuracy_is_measured_on_the_history():
     values = [50, 32, 38, 26]  # each but the first was expected to be 30, give or take 5
     store = store_of([forecast(window=n, situation=value) for n, value in enumerate(values)])

@@ -46,7 +46,8 @@ function recordFacts(record) {
     Severity: record.severity + (record.historic ? " (historic: from before the first start)" : ""),
     Situation: situation != null && `${number(situation)}, with the threshold at ${number(record.threshold)}`,
     Expected: expected && `${number(expected.p50)} (${number(expected.p10)} to ${number(expected.p90)})`,
-    Events: events > 0 && number(events) + (usual == null ? "" : `, usually ${number(usual)}`),
+    // A surge's usual figure is of detections or of denied packets alone, and its summary says which.
+    Events: events != null && number(events) + (record.sensor && usual != null ? `, usually ${number(usual)}` : ""),
     "Chance of a breach": record.kind !== "threshold" && probability != null && percent(probability),
     "Time to breach": record.seconds_to_breach > 0 && duration(record.seconds_to_breach),
     "New signatures": record.new_signatures.join("; "),
