@@ -148,7 +148,7 @@ def _show(name: str, scores: Floats) -> None:
 
 
 @main.command()
-@click.option("--series", "count", default=30)
+@click.option("--series", "count", default=20)
 def breaches(count: int) -> None:
     generator = Generator(np.random.default_rng(1), START, 300, 1500)
     pairs = []

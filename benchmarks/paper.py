@@ -1,6 +1,6 @@
 """Repeats the paper's experiments on CSV series, or on generated ones if none are given.
 
-python -m benchmarks.paper [FILE...] [--plots DIR]
+python -m benchmarks.paper [FILE...] [--plots DIR] [--only convergence|accuracy]
 """
 
 from collections.abc import Iterator
@@ -28,9 +28,10 @@ from stream_app.settings.model import ModelSettings
 
 SHORT, SHORT_TRAINING = 95, 77
 LONG, LONG_TRAINING = 1000, 300
-RATES = (0.003, 0.01, 0.03, 0.1, 0.3)
+RATES = (0.01, 0.03, 0.1, 0.3, 1.0)
 SEEDS = range(3)
-ITERATIONS = 200
+ITERATIONS = 150
+CONVERGED = 1.2
 
 
 class Case(NamedTuple):
@@ -48,7 +49,7 @@ def cases(files: tuple[Path, ...]) -> Iterator[Case]:
 
 
 def convergence(all_cases: list[Case], figure: Figure) -> None:
-    """A run has converged once it fits the training windows as well as least squares does."""
+    """A run has converged once its training error is within a fifth of that of linear least squares."""
     samples = [normalised(case.values[:SHORT_TRAINING])[:2] for case in all_cases]
     goals = np.array([_least_squares_error(*sample) for sample in samples])[:, None, None]
     runs = list(product(RATES, samples, SEEDS))
@@ -62,14 +63,16 @@ def convergence(all_cases: list[Case], figure: Figure) -> None:
         curves = (curves.reshape(len(RATES), len(samples), len(SEEDS), -1) / goals).reshape(
             len(RATES), -1, ITERATIONS
         )
-        needed = np.where((curves <= 1).any(axis=2), (curves <= 1).argmax(axis=2), ITERATIONS)
+        needed = np.where((curves <= CONVERGED).any(axis=2), (curves <= CONVERGED).argmax(axis=2), ITERATIONS)
         best = np.lexsort((needed.mean(axis=1), np.median(needed, axis=1)))[0]
         low, middle, high = np.percentile(needed[best], [25, 50, 75])
         quartiles = f"{middle:.0f} ({low:.0f} to {high:.0f})"
         click.echo(f"{name:11}{RATES[best]:<11}{quartiles:24}{np.mean(needed[best] < ITERATIONS):.0%}")
-        axes.semilogy(np.nanmedian(curves[best], axis=0), label=f"{name}, rate {RATES[best]}")
-    axes.axhline(1, color="grey", linestyle=":")
-    axes.set(xlabel="iteration", ylabel="training error over least squares' (median run)", ylim=(None, 30))
+        axes.loglog(
+            range(1, ITERATIONS + 1), np.nanmedian(curves[best], axis=0), label=f"{name}, rate {RATES[best]}"
+        )
+    axes.axhline(CONVERGED, color="grey", linestyle=":")
+    axes.set(xlabel="iteration", ylabel="training error over least squares' (median run)", ylim=(0.9, 30))
     axes.legend()
 
 
@@ -125,19 +128,23 @@ def accuracy(all_cases: list[Case], figure: Figure) -> None:
         axes.set(title=title, xlabel="absolute error over the last value's")
 
 
+EXPERIMENTS = {"convergence": convergence, "accuracy": accuracy}
+
+
 @click.command(help=__doc__)
 @click.argument("files", nargs=-1, type=click.Path(exists=True, path_type=Path))
 @click.option("--plots", type=click.Path(exists=True, file_okay=False, path_type=Path), default=".")
-def main(files: tuple[Path, ...], plots: Path) -> None:
+@click.option("--only", type=click.Choice(list(EXPERIMENTS)))
+def main(files: tuple[Path, ...], plots: Path, only: str | None) -> None:
     all_cases = [
         case
         for case in cases(files)
         if len(case.values) >= SHORT and np.ptp(case.values[WINDOW:SHORT_TRAINING])
     ]
-    for experiment in (convergence, accuracy):
+    for name in [only] if only else EXPERIMENTS:
         figure = Figure(figsize=(9, 4), layout="constrained")
-        experiment(all_cases, figure)
-        figure.savefig(plots / f"paper-{experiment.__name__}.png", dpi=100)
+        EXPERIMENTS[name](all_cases, figure)
+        figure.savefig(plots / f"paper-{name}.png", dpi=100)
 
 
 if __name__ == "__main__":

@@ -18,7 +18,11 @@ _LEARNER_PARTS = [size_of(OWN)] * 4 + [1, 1]  # the weights, then a NawlState
 _LEARNER_SIZE = sum(_LEARNER_PARTS)
 _GRADIENT_LIMIT = 8.0
 _GENTLE_STEPS = 50
-_PULL = 2.0
+_PACE = np.concatenate(
+    [np.full(shape, 10 if name == "gates_bias" else 1, np.float32).ravel() for name, shape in OWN.items()]
+)
+"""Of each weight. Which candidates suit a zone is the most useful thing to learn, and the safest."""
+_PULL = 0.2
 """Towards the starting weights, as a multiple of the learning rate, so that old lessons fade."""
 
 
@@ -101,6 +105,6 @@ def _step_zone(parts: list[Tensor], starting: Tensor, shared: network.Layers, ra
     gradient = tf.clip_by_norm(tape.gradient(loss, weights), _GRADIENT_LIMIT)
     before = NawlState(*state)
     # The first steps are as long as any, yet rest on almost no evidence.
-    rate *= tf.minimum((before.steps + 1) / _GENTLE_STEPS, 1)
+    rate *= tf.minimum((before.steps + 1) / _GENTLE_STEPS, 1) * _PACE
     weights, after = OPTIMIZER.step(weights + _PULL * rate * (starting - weights), gradient, before, rate)
     return [weights, *after, tf.reshape(knots, [-1])]
