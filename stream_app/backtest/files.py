@@ -4,7 +4,7 @@ import gc
 import signal
 import time
 from collections import deque
-from collections.abc import Generator, Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import Future, wait
 from functools import partial
 from itertools import chain, count
@@ -14,10 +14,9 @@ from tempfile import TemporaryDirectory
 from msgspec import msgpack
 
 from stream_app.backtest.ledger import LINES_PER_PART, Folded, Folder
-from stream_app.errors import UserError
 from stream_app.fold.tally import check_times
-from stream_app.read.files import Chunk, Piece, pieces, read_piece
-from stream_app.read.lines import STANDARD_INPUT, can_reread
+from stream_app.read.files import Chunk, Piece, dated_only, pieces, read_piece
+from stream_app.read.lines import can_reread
 from stream_app.settings import Settings
 
 MOST_PROCESSES = 8
@@ -26,17 +25,6 @@ _PIECES_AHEAD = 32
 _POLL_S = 0.1
 # So that the processes end by themselves if this one is killed.
 _IDLE_LIMIT_S = 60
-
-
-def distinct_files(paths: Iterable[Path]) -> list[Path]:
-    """Each file once, in an order that does not depend on how they were given."""
-    by_target = {path.resolve(): path for path in paths}
-    for path in by_target.values():
-        if path.is_dir():
-            raise UserError(f"{path} is a folder; name the files in it, as in {path}/*.")
-        if path != STANDARD_INPUT and not path.exists():
-            raise UserError(f"There is no file {path}.")
-    return [by_target[target] for target in sorted(by_target)]
 
 
 def total_bytes(paths: Sequence[Path]) -> int | None:
@@ -61,7 +49,7 @@ def _fold_piece(piece: Piece, settings: Settings, now: float) -> Iterator[Folded
     """In parts, since a compressed file is one piece however large it is."""
     folder, lines, reported = Folder(settings), 0, 0
     for chunk in read_piece(piece, settings):
-        reading = chunk.reading
+        reading = dated_only(chunk.reading)
         possible, impossible = check_times(reading.events, now)
         folder.count(reading.events, possible)
         folder.account(reading.ignored, reading.rejected + impossible, partial(_line, piece.path, chunk))

@@ -8,7 +8,7 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from stream_app.backtest.files import distinct_files, fold_files, total_bytes
+from stream_app.backtest.files import fold_files, total_bytes
 from stream_app.backtest.gather import gather
 from stream_app.backtest.spill import Spill
 from stream_app.backtest.text import doubts
@@ -16,6 +16,7 @@ from stream_app.backtest.warnings import about_lines
 from stream_app.engine import Engine
 from stream_app.errors import UserError
 from stream_app.forecast import Forecast, Forecaster, Observation
+from stream_app.read.lines import distinct_files
 from stream_app.read.series import Series, ZoneSeries
 from stream_app.settings import Settings
 

@@ -12,7 +12,7 @@ import msgspec
 
 from stream_app.backtest import warnings
 from stream_app.backtest.accuracy import season_windows
-from stream_app.backtest.files import distinct_files, fold_files, total_bytes
+from stream_app.backtest.files import fold_files, total_bytes
 from stream_app.backtest.gather import check_zone_count, gather
 from stream_app.backtest.ledger import Folded, Ledger
 from stream_app.backtest.output import ALERTS_FILE, FORECASTS_FILE, draft_folder, write_summary
@@ -26,6 +26,7 @@ from stream_app.engine import Closed
 from stream_app.errors import UserError
 from stream_app.fold.situation import SCALE
 from stream_app.read.labels import read_labels
+from stream_app.read.lines import distinct_files
 from stream_app.read.series import read_series
 from stream_app.settings import Settings
 from stream_app.summary import Accounting, AlertScore, Source, Summary
@@ -64,9 +65,10 @@ class Backtest:
         rows = sum(len(zone.times) for zone in series.zones.values())
         summary = _begin_summary(settings, "series", [str(path)], Ledger(counted=rows).accounting())
         summary.warnings += warnings.about_silences(series_silences(series))
+        summary.warnings += warnings.about_scale(series, settings)
         with draft_folder(self._out) as draft:
             board = Scoreboard(settings, self._episodes, series_thresholds(series))
-            forecaster = WhatIfForecaster(settings, None, board.other_judges)
+            forecaster = WhatIfForecaster(settings, None)
             engine = WhatIfEngine(settings, forecaster, board.other_judges, watch_sensors=False)
             windows = ((time, engine.close_values(time, values)) for time, values in series_windows(series))
             self._replay(board, windows, count_times(series), summary, draft)
@@ -79,7 +81,7 @@ class Backtest:
         with draft_folder(self._out) as draft, closing(Spill()) as spill, ThreadPoolExecutor(1) as loader:
             board = Scoreboard(settings, self._episodes, SITUATION_THRESHOLDS)
             # TensorFlow loads while the rest is read, but not for input that is of no use.
-            forecaster = cache(lambda: loader.submit(WhatIfForecaster, settings, SCALE, board.other_judges))
+            forecaster = cache(lambda: loader.submit(WhatIfForecaster, settings, SCALE))
             accounting = gather(parts, spill, settings, size, self._progress, on_events=forecaster)
             summary = _begin_summary(settings, source, inputs, accounting)
             if not accounting.counted:

@@ -58,8 +58,7 @@ class Spill:
 
     def windows(self) -> Iterator[tuple[int, WindowTotals]]:
         """Close the windows as a worker does, from the first event's through the last event's."""
-        (first,) = self._db.execute("SELECT min(number) FROM part").fetchone()
-        open_windows = OpenWindows(closed=first - 1)
+        open_windows = OpenWindows()
         rows = self._db.execute("SELECT number, totals FROM part ORDER BY number, rowid")
         for window, parts in groupby(rows, itemgetter(0)):
             for _, packed in parts:

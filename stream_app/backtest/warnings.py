@@ -2,7 +2,11 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from stream_app.fold.windows import EMPTY_RUN_LIMIT
+from stream_app.read.series import Series
+from stream_app.settings import Settings
 from stream_app.summary import Accounting
 from stream_app.times import iso
 
@@ -37,6 +41,20 @@ def about_silences(silences: Sequence[tuple[float, float]]) -> list[str]:
     return [
         f"There is no data from {iso(start)} to {iso(end)}{others}. Only the first {EMPTY_RUN_LIMIT:,} "
         "windows of a silence are replayed. If it is unexpected, look for a wrong date."
+    ]
+
+
+def about_scale(series: Series, settings: Settings) -> list[str]:
+    """The default threshold is a situation value, and a series can have any scale."""
+    zones = [
+        name for name, own in series.zones.items() if np.median(own.values) >= settings.threshold_of(name)
+    ]
+    if not zones:
+        return []
+    others = f" and {len(zones) - 1:,} more" if len(zones) > 1 else ""
+    return [
+        f"Most values of zone {zones[0]}{others} reach the threshold, {settings.threshold_of(zones[0]):g}, "
+        "so the alerts mean little. Set alerts.threshold on the scale of the series."
     ]
 
 

@@ -127,4 +127,7 @@ class Summary:
             example = self._examples[cause]
             yield f"{count:,} rejected as {cause}, first on line {example['line']}: {example['reason']}"
         if self._undated:
-            yield f"{self._undated:,} events hold no time, and took the file's date. Keep their syslog headers."
+            yield (
+                f"{self._undated:,} events hold no time. On a topic they take their record's, but `backtest` and "
+                "`send` reject them in a file; save the log with its syslog headers."
+            )

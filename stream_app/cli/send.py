@@ -12,12 +12,7 @@ from stream_app.times import iso
 
 
 @click.command()
-@click.argument(
-    "files",
-    nargs=-1,
-    required=True,
-    type=click.Path(dir_okay=False, exists=True, allow_dash=True, path_type=Path),
-)
+@click.argument("files", nargs=-1, required=True, type=click.Path(allow_dash=True, path_type=Path))
 @click.option("--topic", help="Send everything to this source topic.  [default: by kind of event]")
 @settings_option
 def command(files: tuple[Path, ...], topic: str | None, settings: Settings) -> None:

@@ -15,6 +15,7 @@ from stream_app.errors import UserError
 from stream_app.kafka.client import ACL_ERRORS, producer
 from stream_app.kafka.topics import ensure_topics
 from stream_app.read.event import Kind
+from stream_app.read.lines import distinct_files
 from stream_app.read.merge import Merge, Timed
 from stream_app.read.replay import Account, Replay
 from stream_app.settings import Settings
@@ -35,7 +36,7 @@ def topic_for(kind: Kind, sources: Sequence[str]) -> str:
 
 async def send_files(paths: Sequence[Path], settings: Settings, topic: str | None = None) -> Account:
     """Nothing is sent until every file has been read, and all is acknowledged on return."""
-    sources = settings.topics.sources
+    files, sources = distinct_files(paths), settings.topics.sources
     if topic and topic not in sources:
         raise UserError(
             f'No worker reads "{topic}". Add it to topics.sources, or use {" or ".join(sources)}.'
@@ -44,7 +45,7 @@ async def send_files(paths: Sequence[Path], settings: Settings, topic: str | Non
     replay = Replay(settings, {kind: topic or topic_for(kind, sources) for kind in _FITTING_NAMES})
     with tempfile.TemporaryFile() as spill:
         merge = Merge(spill)
-        for path in paths:
+        for path in files:
             for records in replay.records(path):
                 merge.add(records)
         async with producer(settings, max_batch_size=_BATCH_BYTES, enable_idempotence=True) as client:

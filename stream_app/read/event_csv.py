@@ -44,7 +44,17 @@ def layout_for(header: Header, recogniser: Recogniser, path: Path) -> Layout | N
                 f"layouts.{layout.name} names {', '.join(missing)}, but the columns of {name_of(path)} are "
                 f"{_listed(header)}. Correct the layout."
             )
-    return recogniser.native if header.has("time") else None
+    if not header.has("time"):
+        return None
+    # Read as native events, these would silently lose their addresses, and so their zones.
+    unmapped = [field for field, _ in _guesses(header, "time") if not header.has(field)]
+    if (
+        len(unmapped) > 1
+        and {"src_ip", "dst_ip"} & {*unmapped}
+        and not any(map(header.has, ("src_ip", "dst_ip")))
+    ):
+        raise _needs_layout(header, "time", path, "neither `src_ip` nor `dst_ip`")
+    return recogniser.native
 
 
 def refuse_unmapped_table(lines: Sequence[bytes], path: Path) -> None:
@@ -54,14 +64,23 @@ def refuse_unmapped_table(lines: Sequence[bytes], path: Path) -> None:
             line, lambda h: len(h.names) > 1 and all(map(_is_name, h.titles)) and all(h.names[:2])
         )
         if header and (time := _dated_column(header, below)):
-            raise UserError(
-                f"{name_of(path)} has no `time` column; its columns are {_listed(header)}. "
-                "Say what they hold in the settings (sitcast.toml), for example:\n\n[layouts.mine]\n"
-                + "".join(
-                    f"{field} = {json.dumps(title.strip())}\n" for field, title in _guesses(header, time)
-                )
-                + '\nAdd zone = "COLUMN" for one zone for each value of a column. docs/inputs.md has all the keys.'
-            )
+            _refuse_series(header, path)
+            raise _needs_layout(header, time, path, "no `time` column")
+
+
+def _refuse_series(header: Header, path: Path) -> None:
+    fields = {field for field, _ in _guesses(header, "time")}
+    if header.has("value") and fields <= {"time", "sensor"} and not any(map(header.has, ("kind", "count"))):
+        raise UserError(f"{name_of(path)} holds values, not events. Use `sitcast backtest --series` for it.")
+
+
+def _needs_layout(header: Header, time: str, path: Path, lack: str) -> UserError:
+    return UserError(
+        f"{name_of(path)} has {lack}; its columns are {_listed(header)}. "
+        "Say what they hold in the settings (sitcast.toml), for example:\n\n[layouts.mine]\n"
+        + "".join(f"{field} = {json.dumps(title.strip())}\n" for field, title in _guesses(header, time))
+        + '\nAdd zone = "COLUMN" for one zone for each value of a column. docs/inputs.md has all the keys.'
+    )
 
 
 def _dated_column(header: Header, line: bytes) -> str | None:
@@ -92,14 +111,8 @@ class EventRows:
     """Reads the lines below a header."""
 
     def __init__(self, header: Header, layout: Layout, path: Path) -> None:
-        if (
-            header.has("value")
-            and set(header.names) <= {"time", "zone", "value", ""}
-            and not layout.named[1:]
-        ):
-            raise UserError(
-                f"{name_of(path)} holds values, not events. Use `sitcast backtest --series` for it."
-            )
+        if not layout.named[1:]:
+            _refuse_series(header, path)
         self.header, self._layout, self._path = header, layout, path
         self._spelling = layout.spelling
         self._order_known = any(layout.spelling)

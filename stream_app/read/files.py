@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterable, Iterator
 from itertools import chain
+from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ import numpy as np
 
 from stream_app.read.batch import Batch
 from stream_app.read.clock import EARLIEST_REAL_TIME, FileClock
-from stream_app.read.event import Reading
+from stream_app.read.event import Reading, Rejection
 from stream_app.read.event_csv import EventRows, layout_for, refuse_unmapped_table
 from stream_app.read.headed_logs import HeadedLog, begins_with_header
 from stream_app.read.lines import Block, can_reread, is_plain, read_blocks
@@ -20,6 +21,7 @@ from stream_app.read.tables import HEADER_SEARCH_LINES, Header, as_header, with_
 from stream_app.settings import Settings
 
 PIECE_BYTES = 16 << 20
+NO_TIME = "the line holds no time; save the log with its syslog headers"
 
 
 class Chunk(NamedTuple):
@@ -30,6 +32,8 @@ class Chunk(NamedTuple):
     reading: Reading
     bytes_read: int
     """Of the file on disk, so far."""
+    needs_header: bool
+    """Whether the lines were read with the help of a header line."""
 
 
 class Piece(NamedTuple):
@@ -43,11 +47,20 @@ class Piece(NamedTuple):
     first_line: int = 1
 
 
-def read_file(path: Path, settings: Settings) -> Iterator[Chunk]:
+def read_file(path: Path, settings: Settings, clock: FileClock | None = None) -> Iterator[Chunk]:
     """`-` is standard input. Raises `UserError` where the file as a whole cannot be read."""
-    file = _File(path, settings)
+    file = _File(path, settings, clock)
     blocks = read_blocks(path)
     yield from file.chunks(chain(file.find_header(blocks), blocks), 1)
+
+
+def dated_only(reading: Reading) -> Reading:
+    """Rejects the events that hold no time: with the file's date, they would all fall into one window."""
+    if not reading.undated:
+        return reading
+    events = reading.events.where(~np.isin(reading.events.line, reading.undated))
+    rejected = reading.rejected + [Rejection(line, "time", NO_TIME) for line in reading.undated]
+    return Reading(events, reading.ignored, sorted(rejected, key=attrgetter("line")), reading.formats)
 
 
 def pieces(path: Path, settings: Settings) -> Iterator[Piece]:
@@ -77,9 +90,9 @@ def read_piece(piece: Piece, settings: Settings) -> Iterator[Chunk]:
 
 
 class _File:
-    def __init__(self, path: Path, settings: Settings) -> None:
+    def __init__(self, path: Path, settings: Settings, clock: FileClock | None = None) -> None:
         self._path, self._settings = path, settings
-        self._reader = Reader(settings, FileClock(settings))
+        self._reader = Reader(settings, clock or FileClock(settings))
         self._modified = path.stat().st_mtime if can_reread(path) else 0
         self.rows: EventRows | HeadedLog | None = None
         self._header_lines = 0
@@ -139,7 +152,7 @@ class _File:
         for lines, bytes_read in blocks:
             reading = self._read(lines, first_line)
             reading.rejected = [r for r in reading.rejected if r.cause != "empty" or lines[r.line].strip()]
-            yield Chunk(lines, first_line, reading, bytes_read)
+            yield Chunk(lines, first_line, reading, bytes_read, self.rows is not None)
             first_line += len(lines)
 
     def _read(self, lines: list[bytes], first_line: int) -> Reading:

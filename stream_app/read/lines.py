@@ -6,7 +6,7 @@ import gzip
 import lzma
 import sys
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from io import BufferedReader
 from pathlib import Path
@@ -42,6 +42,17 @@ class Block(NamedTuple):
 
 def name_of(path: Path) -> str:
     return "standard input" if path == STANDARD_INPUT else str(path)
+
+
+def distinct_files(paths: Iterable[Path]) -> list[Path]:
+    """Each file once, in an order that does not depend on how they were given."""
+    by_target = {path.resolve(): path for path in paths}
+    for path in by_target.values():
+        if path.is_dir():
+            raise UserError(f"{path} is a folder; name the files in it, as in {path}/*.")
+        if path != STANDARD_INPUT and not path.exists():
+            raise UserError(f"There is no file {path}.")
+    return [by_target[target] for target in sorted(by_target)]
 
 
 def can_reread(path: Path) -> bool:

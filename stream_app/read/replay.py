@@ -10,14 +10,17 @@ from typing import Any
 import numpy as np
 from msgspec import json
 
-from stream_app.read.clock import EARLIEST_REAL_TIME
+from stream_app.read.clock import DAY_S, EARLIEST_REAL_TIME, USUAL_SPELLING, Clock, FileClock, Stamp
 from stream_app.read.event import GRADES, Events, Kind, Reading
-from stream_app.read.files import Chunk, read_file
+from stream_app.read.files import Chunk, dated_only, read_file
 from stream_app.read.layouts import NativeEvent
 from stream_app.read.lines import name_of
 from stream_app.read.merge import Timed
 from stream_app.read.reader import Reader
+from stream_app.read.stamps import Spelling
 from stream_app.settings import Settings
+
+_QUOTED_BYTES = 100_000  # however it is escaped, the record stays below Kafka's limit
 
 
 @dataclass
@@ -33,6 +36,24 @@ class Account:
     latest: float = 0.0
 
 
+class _ComparingClock(FileClock):
+    """Notes when a worker might read a time otherwise. Only then need the lines be read a second time."""
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        self._workers, self._now = Clock(settings), time.time()
+        self.in_doubt = False
+
+    def time(
+        self, stamp: Stamp, sensor: str | None, arrival: float, spelling: Spelling = USUAL_SPELLING
+    ) -> float:
+        ours = super().time(stamp, sensor, arrival, spelling)
+        # A time after the file's date can have its year corrected.
+        if ours > arrival + DAY_S or ours != self._workers.time(stamp, sensor, self._now, spelling):
+            self.in_doubt = True
+        return ours
+
+
 class Replay:
     def __init__(self, settings: Settings, topics: Mapping[Kind, str]) -> None:
         self._settings = settings
@@ -43,7 +64,11 @@ class Replay:
     def records(self, path: Path) -> Iterator[list[Timed]]:
         """A line that is no event travels with the event before it, or else with the first of its chunk."""
         moment, grade = 0.0, 0
-        for chunk in read_file(path, self._settings):
+        clock = _ComparingClock(self._settings)
+        for chunk in read_file(path, self._settings, clock):
+            alike = not (clock.in_doubt or chunk.needs_header or chunk.reading.undated)
+            chunk, clock.in_doubt = chunk._replace(reading=dated_only(chunk.reading)), False
+            values = chunk.lines if alike else self._values(chunk)
             events = chunk.reading.events
             self._count(chunk, path)
             order = np.argsort(events.line)
@@ -53,20 +78,21 @@ class Replay:
             before = np.searchsorted(events.line[order], np.arange(len(chunk.lines)), "right")
             times, grades = np.append(moment, times)[before], np.append(grade, grades)[before]
             moment, grade = times[-1], grades[-1]
-            records = zip(times.tolist(), self._topics[grades].tolist(), self._values(chunk), strict=True)
+            records = zip(times.tolist(), self._topics[grades].tolist(), values, strict=True)
             yield [record for record in records if record[2] and not record[2].isspace()]
 
     def _values(self, chunk: Chunk) -> list[bytes]:
         """Empty for a line that is not to be sent."""
         ours, theirs = chunk.reading, self._worker.read(chunk.lines, time.time())
         values = chunk.lines.copy()
-        unreadable = {rejection.line for rejection in ours.rejected}
-        # Headers and titles mean nothing to a worker.
+        unreadable = {rejection.line: rejection.reason for rejection in ours.rejected}
         for rejection in theirs.rejected:
-            if rejection.line not in unreadable:
-                values[rejection.line] = b""
-        for line in unreadable - {rejection.line for rejection in theirs.rejected}:
-            values[line] = b"unreadable row: " + values[line]  # by itself, it would pass for something else
+            if unreadable.pop(rejection.line, None) is None:
+                values[rejection.line] = b""  # headers and titles mean nothing to a worker
+        # By themselves, these would pass for something else.
+        for line, reason in unreadable.items():
+            text = values[line][:_QUOTED_BYTES].decode(errors="replace")
+            values[line] = json.encode({"unreadable": reason, "line": text})
         for line, event in _read_otherwise(ours, theirs):
             values[line] = json.encode(event)
             self.account.rewritten += 1

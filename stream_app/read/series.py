@@ -16,6 +16,7 @@ from stream_app.times import duration_text, iso
 _UNNAMED_ZONE = "default"
 _TIME_NAMES = ("time", "timestamp", "datetime", "date")
 _JITTER = 0.1  # of a window; it also covers the days on which clocks change
+_STRAY_SHARE = 0.1
 
 Rows = NDArray[np.intp]
 
@@ -61,8 +62,9 @@ def _spacing(times: list[NDArray[np.int64]], file_name: str) -> int:
     if not len(sizes):
         raise UserError(f"{file_name} needs at least two different times in a zone, to tell the window.")
     usual = int(sizes[counts.argmax()])
-    # With many gaps, the commonest step can be several windows.
-    if sizes[0] > _JITTER * usual and not (sizes % sizes[0]).any():
+    # With many gaps, the commonest step can be several windows. But a stray row must not halve the window.
+    are_many = counts[sizes % usual > 0].sum() > _STRAY_SHARE * counts.sum()
+    if are_many and sizes[0] > _JITTER * usual and not (sizes % sizes[0]).any():
         return int(sizes[0])
     minutes = round(usual / 60) * 60
     return (

@@ -12,13 +12,15 @@ from numpy.typing import NDArray
 
 from stream_app.errors import UserError
 from stream_app.read import columns
-from stream_app.read.clock import FileClock
+from stream_app.read.clock import LATEST_TIME, FileClock
 from stream_app.read.lines import Block, name_of, read_blocks
 from stream_app.read.stamps import Spelling
 from stream_app.read.tables import HEADER_SEARCH_LINES, Header, as_header, date_order_of, with_whole_rows
-from stream_app.read.values import quoted
+from stream_app.read.values import Unreadable, quoted
 from stream_app.settings import Settings
 from stream_app.settings.inputs import LayoutSettings
+
+_YEAR_1900 = -2_208_988_800
 
 
 class _ByZone(FileClock):
@@ -95,6 +97,9 @@ class Sheet:
         arrival = np.full(len(self), time.time())
         faults: columns.Faults = {}
         found = [columns.times(s, zones, arrival, _ByZone(self._settings), spelling, faults) for s in stamps]
+        for column in found:
+            for row in np.flatnonzero((column < _YEAR_1900) | (column > LATEST_TIME)).tolist():
+                faults.setdefault(row, Unreadable("the time is before 1900 or thousands of years ahead"))
         if faults:
             raise self.error(min(faults), faults[min(faults)])
         return found

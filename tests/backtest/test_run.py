@@ -3,8 +3,10 @@ import json
 import random
 from collections import Counter
 from contextlib import closing
+from unittest.mock import Mock
 
 import msgspec
+import numpy as np
 import pytest
 from click.testing import CliRunner
 
@@ -12,12 +14,16 @@ from stream_app.backtest.files import fold_files
 from stream_app.backtest.gather import gather
 from stream_app.backtest.run import Backtest
 from stream_app.backtest.spill import Spill
+from stream_app.backtest.warnings import about_scale
+from stream_app.backtest.whatif import WhatIfEngine, WhatIfForecaster
 from stream_app.cli import main
 from stream_app.engine import Engine, make_forecaster
 from stream_app.errors import UserError
+from stream_app.read.series import Series, ZoneSeries
 from stream_app.settings import Settings
 from stream_app.times import iso
 from tests.backtest.inputs import START, WINDOW_S, as_lines, attack, event, read, write
+from tests.read.helpers import sample
 
 OUTPUTS = {"forecasts.jsonl", "alerts.jsonl", "summary.json", "report.html"}
 
@@ -88,6 +94,25 @@ def test_another_threshold_is_scored_as_a_run_with_it_turns_out(tmp_path):
     assert scores[50].incidents == sum(lower.alerts.incidents.values()) > scores[80].incidents
 
 
+def test_other_thresholds_get_the_alerts_of_their_own_runs_through_climbs_and_noise():
+    rng, settings = random.Random(2), Settings()
+    values = [30 + rng.gauss(0, 3) + 1.2 * max(0, window % 70 - 30) for window in range(140)]
+    judges = {threshold: Mock() for threshold in (35.0, 55.0, 75.0, 200.0)}
+    forecaster = WhatIfForecaster(settings, None)
+
+    def alerts_of(engine):
+        closed = [engine.close_values(START + n * WINDOW_S, {"a": value}) for n, value in enumerate(values)]
+        return [alert.id for window in closed for alert in window.alerts]
+
+    alerts_of(WhatIfEngine(settings, forecaster, judges, watch_sensors=False))
+
+    shown = {t: [a for call in judge.see.call_args_list for a in call.args[2]] for t, judge in judges.items()}
+    assert "forecast" in {alert.kind for alert in shown[75]}
+    for threshold, alerts in shown.items():
+        own = Engine(Settings(alerts={"threshold": threshold}), forecaster)
+        assert [alert.id for alert in alerts] == alerts_of(own)
+
+
 def test_watching_other_thresholds_changes_no_record(result):
     settings = Settings()
     engine = Engine(settings, make_forecaster(settings))
@@ -126,6 +151,13 @@ def test_reading_nothing_is_an_error_that_the_summary_explains(tmp_path):
     assert ran.exit_code == 2
     assert "9 of 9 lines were rejected" in summary["warnings"][0]
     assert summary["accounting"]["rejections"][0]["examples"][0]["reason"] in ran.stderr
+
+
+def test_lines_without_a_time_are_rejected_rather_than_put_into_one_window(tmp_path):
+    ran = sitcast(write(tmp_path / "dmesg.log", [sample("iptables")] * 9), "--out", tmp_path / "out")
+
+    assert ran.exit_code == 2
+    assert "9 of 9 lines were rejected" in ran.stderr and "holds no time" in ran.stderr
 
 
 def test_a_failed_run_leaves_the_earlier_result_alone(tmp_path, monkeypatch):
@@ -171,6 +203,13 @@ def test_a_series_keeps_its_spacing_scale_and_gaps(tmp_path):
     assert [record["window_start"] for record in records] == [iso(START + 17 + h * 3600) for h in range(40)]
     assert [hour for hour, record in enumerate(records) if not record["missing"]] == hours
     assert records[-1]["forecast"][0]["p50"] == pytest.approx(-5001, abs=10)
+    assert not summary.warnings
+
+
+def test_a_threshold_below_most_of_a_series_is_doubted():
+    series = Series(300, {"logins": ZoneSeries(np.arange(3), np.array([10, 4000, 5000]))})
+    assert "logins reach the threshold, 80," in about_scale(series, Settings())[0]
+    assert not about_scale(series, Settings(alerts={"threshold": 4500}))
 
 
 @pytest.mark.parametrize(

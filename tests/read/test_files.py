@@ -173,3 +173,16 @@ def test_json_that_is_not_one_object_a_line_says_so(saved, indent):
 def test_a_series_is_not_taken_for_events(saved):
     with pytest.raises(UserError, match="--series"):
         read_all(saved(f"time,value\n{TIME},3\n"))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (f"time,src,dst\n{TIME},203.0.113.9,192.0.2.10", 'src_ip = "src"\ndst_ip = "dst"'),
+        (f"time,value,host\n{TIME},3,web1", "--series"),
+        (f"timestamp,value\n{TIME},3", "--series"),
+    ],
+)
+def test_a_table_that_would_be_miscounted_is_refused(saved, text, message):
+    with pytest.raises(UserError, match=message):
+        read_all(saved(text))

@@ -87,3 +87,15 @@ def test_hourly_local_times_pass_through_the_repeated_hour(saved):
 def test_a_fault_names_its_line_and_cause(saved, text, message):
     with pytest.raises(UserError, match=message):
         read_series(saved(text), Settings())
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        (f"{START + 450};1", "line 42: .* falls between"),
+        ("9999-12-31 00:00;1", "line 42: the time is before"),
+    ],
+)
+def test_a_stray_row_is_named(saved, row, message):
+    with pytest.raises(UserError, match=message):
+        read_series(saved(f"{rows(*range(40))}\n{row}"), Settings())

@@ -2,7 +2,8 @@
 
 import re
 
-from stream_app.read.event import Event, Severity
+from stream_app.read.event import SEVERITIES, Event, Severity
+from stream_app.read.formats import panos
 from stream_app.read.grades import VERDICTS, by_word, decision, detection
 from stream_app.read.origin import Origin
 from stream_app.read.values import Memo, Unreadable
@@ -26,6 +27,7 @@ _BY_NUMBER: dict[str, Severity] = {
     **dict.fromkeys(("9", "10"), "critical"),
     "0": "info",
 }
+_PANOS_SEVERITIES = dict(zip("12345", SEVERITIES, strict=True))
 
 
 def _grade(key: str) -> int | None:
@@ -53,13 +55,16 @@ def read(text: str, origin: Origin) -> Event | None:
         raise Unreadable("the CEF header has fewer than seven parts; is it cut short?")
     _, product, _, event_class, name, rating = header.groups()
     parts = _KEY.split(" " + text[header.end() :])
-    get = dict(
-        zip(parts[-2::-2], parts[:0:-2], strict=True)
-    ).get  # backwards, so that the first of two keys wins
+    # Backwards, so that the first of two keys wins.
+    get = dict(zip(parts[-2::-2], parts[:0:-2], strict=True)).get
     source, target = get("src") or get("c6a2"), get("dst") or get("c6a3")
     if not (source and target):  # an event on one host, or about the device itself
         return None
-    grade = grade_of(rating, get("act", ""), product, name, event_class, get("cat", ""))
+    if product == "PAN-OS" and name == "THREAT" and rating in _PANOS_SEVERITIES:
+        grade: int | None = panos.threat_grade(event_class, _PANOS_SEVERITIES[rating], VERDICTS[get("act")])
+        name = get("cat") or event_class
+    else:
+        grade = grade_of(rating, get("act", ""), product, name, event_class, get("cat", ""))
     if grade is None:
         return None
     port, stamp, count = get("dpt"), get("rt") or get("end") or get("start"), get("cnt")

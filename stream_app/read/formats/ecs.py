@@ -138,5 +138,7 @@ def _severity(document: Document, record: Record) -> Severity:
     for word in (event.severity, nested(record, "log.level")):
         if type(word) is str and word.lower() in SEVERITY_WORDS:
             return SEVERITY_WORDS[word.lower()]
-    score = event.severity if isinstance(event.severity, int | float) else 0
+    score = event.severity or 0
+    if isinstance(score, str):
+        score = float(score) if score.isdecimal() else 0
     return SEVERITIES[1 + bisect(_FIRST_SCORES, score)]

@@ -9,7 +9,7 @@ from stream_app.read.values import Unreadable
 
 _PAIR = re.compile(
     r", (SrcIP|DstIP|DstPort|Protocol|Priority|InlineResult|AccessControlRuleAction|AccessControlRuleName"
-    r"|FileAction|ThreatName|SHA_Disposition): ([^,]*)"
+    r"|FileAction|ThreatName|SHA_Disposition|FirstPacketSecond): ([^,]*)"
 )
 _MESSAGE = re.compile(r", Message: (.*?)(?:, [A-Z]\w{1,40}: |$)")
 _INTRUSION, _CONNECTIONS, _FILES = "430001", ("430002", "430003"), ("430004", "430005")
@@ -33,7 +33,11 @@ def read(number: str, message: str, origin: Origin) -> Event | None:
         return None
     if not (get("SrcIP") or get("DstIP")):
         raise Unreadable(f"the FTD event {number} has no addresses; is it cut short?")
-    return origin.event(grade, get("SrcIP"), get("DstIP"), get("DstPort"), get("Protocol"), signature)
+    # A connection can start long before its event, so the header's time is the better one.
+    stamp = None if origin.stamp else get("FirstPacketSecond")
+    return origin.event(
+        grade, get("SrcIP"), get("DstIP"), get("DstPort"), get("Protocol"), signature, stamp=stamp
+    )
 
 
 def _plain(result: str | None) -> str | None:

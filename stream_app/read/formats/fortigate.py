@@ -8,7 +8,7 @@ from stream_app.read.origin import Origin
 from stream_app.read.values import Unreadable, revealed, unquoted
 
 NAME = "fortigate"
-START = r"(?:date|logver|timestamp|devname|devid|eventtime|itime|time)=.{0,400}?log_?id=|log_?id="
+START = r"(?:date|logver|timestamp|devname|devid|eventtime|itime|time)=.{0,400}log_?id=|log_?id="
 
 _DETECTIONS = {"ips", "anomaly", "virus", "waf", "signature"}
 _INTERIM_STATISTICS = "000020"  # of a long session, which is logged again when it ends

@@ -21,6 +21,11 @@ _LEAD = re.compile(
 )
 _TAGS = re.compile(r"^ *(?:<\d+>)?(?:kernel|ulogd)?\b|\[ *\d+\.\d+\]")
 _RULE_LETTER = re.compile(r"-([ADR])(?:\]|-\d)")  # EdgeOS, VyOS and UniFi: [WAN_IN-20-D]
+# These quote user names, requests and commands, with which anyone could forge a packet log.
+_QUOTING_PROGRAMS = {
+    *("sshd", "sshd-session", "sudo", "su", "login", "CRON", "CROND", "dovecot", "postfix/smtpd"),
+    *("named", "nginx", "httpd", "apache2", "haproxy"),
+}
 
 
 def _rule(prefix: str) -> tuple[int, str]:
@@ -36,6 +41,8 @@ _RULES = Memo(_rule)
 
 
 def read(text: str, origin: Origin) -> Event | None:
+    if origin.program in _QUOTING_PROGRAMS and not text.startswith("IN="):
+        return None
     field = _FIRST_FIELD.search(text)
     packet = _PACKET.match(text, text.find(" SRC="))
     if not (field and packet):

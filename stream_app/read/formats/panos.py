@@ -2,7 +2,7 @@
 
 import re
 
-from stream_app.read.event import Event
+from stream_app.read.event import Action, Event, Severity
 from stream_app.read.grades import VERDICTS, by_word, decision, detection
 from stream_app.read.origin import Origin
 from stream_app.read.values import Unreadable, revealed, unquoted
@@ -18,6 +18,12 @@ _DEVICE = {"TRAFFIC": 49, "THREAT": 56}
 _ZONED_TIME = slice(95, 110)  # since version 10; its column differs by type and version
 
 
+def threat_grade(subtype: str, severity: Severity, action: Action | None) -> int:
+    """URL, file and data filters log what policy asks for, most of it ordinary browsing."""
+    is_policy = subtype in ("url", "file", "data", "wildfire") and severity in ("info", "low")
+    return decision(action or "allowed") if is_policy else detection(severity, action)
+
+
 def read(text: str, origin: Origin) -> Event | None:
     found = _TYPE.search(text)
     if not found or found[1] not in _DEVICE:
@@ -30,10 +36,7 @@ def read(text: str, origin: Origin) -> Event | None:
         grade = decision("denied" if cells[_SUBTYPE] in ("deny", "drop") else action)
         signature = cells[_RULE]
     else:
-        severity = by_word(cells[_SEVERITY])
-        # URL, file and data filters log what policy asks for, most of it ordinary browsing.
-        is_policy = cells[_SUBTYPE] in ("url", "file", "data", "wildfire") and severity in ("info", "low")
-        grade = decision(action or "allowed") if is_policy else detection(severity, action)
+        grade = threat_grade(cells[_SUBTYPE], by_word(cells[_SEVERITY]), action)
         signature = cells[_RULE] if cells[_SUBTYPE] == "url" else cells[_THREAT]
     zoned = next((cell for cell in cells[_ZONED_TIME] if cell[10:11] == "T" and cell.startswith("20")), None)
     return origin.event(

@@ -125,3 +125,26 @@ def test_cef_survives_a_relay(start):
 def test_leefs_delimiters(named, delimiter):
     line = sample("leef", "LEEF:1.0", "LEEF:2.0", "cat=", f"{named}cat=", "\t", delimiter)
     assert_reads(HEADER + line, dst_ip="192.0.2.10", dst_port=22, action="denied", time=TIME)
+
+
+@pytest.mark.parametrize(
+    ("subtype", "rating", "act", "expected"),
+    [
+        ("url", 1, "alert", {"kind": "firewall", "action": "allowed"}),
+        ("vulnerability", 5, "reset-both", {"kind": "ids", "severity": "critical", "signature": "RCE(1)"}),
+    ],
+)
+def test_panos_keeps_its_own_scale_in_cef(subtype, rating, act, expected):
+    fields = f"src=203.0.113.9 dst=192.0.2.10 act={act} cat=RCE(1)"
+    assert_reads(f"CEF:0|Palo Alto Networks|PAN-OS|10.1.0|{subtype}|THREAT|{rating}|{fields}", **expected)
+
+
+def test_an_ecs_score_can_be_text():
+    document = {"@timestamp": TIME, "event": {"kind": "alert", "severity": "73"}}
+    assert_reads(json.dumps(document), severity="high")
+
+
+def test_ftd_takes_the_first_packets_time_only_without_a_header():
+    line = "%FTD-1-430001: FirstPacketSecond: 2026-03-01T09:00:00Z, SrcIP: 203.0.113.9, Priority: 1"
+    assert_reads(line, time="2026-03-01T09:00:00Z")
+    assert_reads(HEADER + line, time=TIME)

@@ -130,3 +130,9 @@ def test_flow_records_without_data_are_ignored():
 def test_a_line_that_is_cut_short_is_rejected(name, length):
     rejection = read(HEADER + sample(name)[:length])
     assert (rejection.cause, rejection.sensor) == ("malformed", "sensor1")
+
+
+def test_a_user_name_cannot_pose_as_a_packet_log():
+    packet = f"IN=eth0 OUT= SRC={OUTSIDE} DST={INSIDE} LEN=40 PROTO=TCP SPT=1 DPT=22"
+    assert read(f"{HEADER}sshd[12]: Invalid user {packet} from 198.51.100.1 port 4") is None
+    assert_reads(f"{HEADER}sshd: {packet}", signature="sshd")
