@@ -32,7 +32,7 @@ class Episodes:
         if not self.all:
             return []
         overlapping = np.flatnonzero((self._starts < window_end) & (window_end <= self._last_window_ends))
-        return [index for index in overlapping.tolist() if self.all[index].zone in (None, zone)]
+        return [index for index in overlapping.tolist() if self.all[index].concerns(zone)]
 
 
 @dataclass

@@ -108,7 +108,8 @@ class Scoreboard:
         end = max(zone.end for zone in self._zones.values())
         episodes = self._episodes.all
         in_time = [i for i, episode in enumerate(episodes) if episode.start < end and episode.end >= start]
-        unknown = {zone for i in in_time if (zone := episodes[i].zone) and zone not in self._zones}
+        known = {name.casefold() for name in self._zones}
+        unknown = {zone for i in in_time if (zone := episodes[i].zone) and zone.casefold() not in known}
         covered = [i for i in in_time if episodes[i].zone not in unknown]
         if len(covered) < len(episodes):
             notes.append(warnings.labels_left_out(len(episodes) - len(covered), sorted(unknown)))

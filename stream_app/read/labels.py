@@ -17,6 +17,9 @@ class Episode(NamedTuple):
     zone: str | None = None
     label: str | None = None
 
+    def concerns(self, zone: str) -> bool:
+        return self.zone is None or self.zone.casefold() == zone.casefold()
+
 
 def read_labels(path: Path, settings: Settings) -> list[Episode]:
     """A layout whose `time` is `start` says how both times are spelled."""

@@ -41,7 +41,7 @@ def result(tmp_path_factory):
     folder = tmp_path_factory.mktemp("attack")
     labels = folder / "labels.csv"
     labels.write_text(
-        f"start,end,zone\n{iso(START + 40 * WINDOW_S)},{iso(START + 44 * WINDOW_S)},dmz\n"
+        f"start,end,zone\n{iso(START + 40 * WINDOW_S)},{iso(START + 44 * WINDOW_S)},DMZ\n"
         f"{iso(START)},{iso(START + 600)},office\n{iso(START)},{iso(START + 600)},typo\n"
     )
     ran = sitcast(write(folder / "log.json", attack()), "--labels", labels, "--out", folder / "out")
