@@ -31,13 +31,21 @@ class Outlook(NamedTuple):
 
 def outlook(forecast: Forecast, values: Sequence[float | None], threshold: float, bounded: bool) -> Outlook:
     """The model's view, or the trend's if that is graver: a model seldom expects a climb to go on."""
-    within = [0.0] if forecast.warming_up else forecast.p_breach_within
+    within = [0.0] if forecast.warming_up else _model_within(forecast)
     trend = _trend_within(values, threshold, len(forecast.p50), bounded)
     climbing = trend[-1] > within[-1]
     if climbing:
         within = trend
     windows = next(step for step, chance in enumerate(within, 1) if chance >= within[-1] / 2)
     return Outlook(within[-1], windows, climbing)
+
+
+def _model_within(forecast: Forecast) -> list[float]:
+    """Leans to the likeliest single window, since a jumpy zone's wide bands overstate its peaks."""
+    likeliest = accumulate(forecast.p_breach, max)
+    return [
+        (within + 2 * single) / 3 for within, single in zip(forecast.p_breach_within, likeliest, strict=True)
+    ]
 
 
 def _trend_within(

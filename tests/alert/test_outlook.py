@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
 
+from stream_app.alert.outlook import outlook
+from stream_app.forecast import Forecast
 from tests.engine.bench import CALM, Bench, events, together
 
 
@@ -37,6 +39,14 @@ def test_a_steady_climb_is_warned_of_in_time_on_any_scale(scale, shift):
 )
 def test_other_shapes_are_not(shape):
     assert not any(warnings(noisy(seed, shape)) for seed in range(5))
+
+
+def test_many_small_chances_weigh_less_than_one_likely_window():
+    def probability(p_breach):
+        forecast = Forecast([0, 0], [0, 0], [0, 0], p_breach, [p_breach[0], 0.7], False, None, "ok")
+        return outlook(forecast, [30], 80, bounded=True).probability
+
+    assert probability([0.4, 0.4]) < 0.6 < probability([0.0, 0.7])
 
 
 def test_steady_growth_in_events_is_a_climb_although_the_value_flattens():
