@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from numpy.lib.stride_tricks import sliding_window_view
 
 from stream_app.forecast.breach import breach_probabilities
 from tests.forecast.support import noise, run
@@ -20,9 +21,9 @@ def test_a_certain_value_breaches_when_it_is_at_the_threshold(threshold, chance)
 
 
 def test_probabilities_match_how_often_noise_breaches():
-    forecasts = run(noise(1200), threshold=40 + 3 * 1.645)[200:]
+    values = noise(1000)
+    forecasts, breached = run(values, threshold=45)[200:], values[200:] >= 45
+    within_horizon = np.mean([forecast.p_breach_within[-1] for forecast in forecasts])
 
-    assert np.mean([forecast.p_breach for forecast in forecasts]) == pytest.approx(0.05, abs=0.02)
-    assert np.mean([forecast.p_breach_within[-1] for forecast in forecasts]) == pytest.approx(
-        1 - 0.95**12, abs=0.1
-    )
+    assert np.mean([forecast.p_breach for forecast in forecasts]) == pytest.approx(breached.mean(), abs=0.015)
+    assert within_horizon == pytest.approx(sliding_window_view(breached, 12).any(axis=1).mean(), abs=0.12)
