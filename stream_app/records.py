@@ -1,6 +1,6 @@
 """The records that Sitcast publishes. Users' programs rely on these names."""
 
-from typing import Literal
+from typing import Literal, get_args
 
 from msgspec import Struct
 
@@ -8,6 +8,13 @@ AlertSeverity = Literal["low", "medium", "high", "critical"]
 AlertState = Literal["open", "update", "resolved"]
 AlertKind = Literal["forecast", "threshold", "surge", "sensor_silent", "sensor_clock"]
 Level = Literal["calm", "low", "moderate", "high", "critical"]
+
+SEVERITY_RANK: dict[str, int] = {severity: rank for rank, severity in enumerate(get_args(AlertSeverity), 1)}
+
+
+def is_threat(kind: str) -> bool:
+    """Alerts of the other kinds are about a sensor's health."""
+    return not kind.startswith("sensor_")
 
 
 class Contributor(Struct):

@@ -10,6 +10,14 @@ def iso(epoch_s: float) -> str:
     return datetime.fromtimestamp(epoch_s, UTC).isoformat().replace("+00:00", "Z")
 
 
+def epoch_s(text: str) -> float:
+    """The inverse of `iso`; ValueError unless the text is ISO 8601 with a zone."""
+    time = datetime.fromisoformat(text)
+    if time.tzinfo is None:
+        raise ValueError("the time has no zone")
+    return time.timestamp()
+
+
 def duration_text(seconds: float) -> str:
     """Whole seconds as the settings spell them, such as `1h30m`."""
     left, parts = round(abs(seconds)), []

@@ -2,15 +2,14 @@
 
 import re
 from hashlib import blake2b
-from typing import Any, NamedTuple, get_args
+from typing import Any, NamedTuple
 
 from msgspec import Struct
 
 from stream_app.alert.window import Window
-from stream_app.records import AlertKind, AlertRecord, AlertSeverity, AlertState
+from stream_app.records import SEVERITY_RANK, AlertKind, AlertRecord, AlertSeverity, AlertState
 
-_SEVERITIES: tuple[AlertSeverity, ...] = get_args(AlertSeverity)
-_THREATS = ("surge", "forecast", "threshold")
+_THREATS = {"surge": 1, "forecast": 2, "threshold": 3}
 # A summary quotes the logs, and must stay one line of plain text.
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 
@@ -34,9 +33,7 @@ class Finding(NamedTuple):
 
 
 def _gravity(subject: Incident | Finding) -> tuple[int, int]:
-    return _SEVERITIES.index(subject.severity), _THREATS.index(
-        subject.kind
-    ) if subject.kind in _THREATS else 0
+    return SEVERITY_RANK[subject.severity], _THREATS.get(subject.kind, 0)
 
 
 class Reporter:

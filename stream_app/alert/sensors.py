@@ -174,7 +174,7 @@ def _clock_summary(name: str, totals: SensorTotals, timezone: str | None) -> str
     else:
         fault, fix = f"arrive {offset} late and are not counted", "Check its clock, or raise grace."
     if timezone:
-        fix = f"It probably writes local time at {timezone}: set its timezone under [sensors]."
+        fix = f"It probably writes local time at {timezone}: set its timezone under [sensors], by name."
     return f"Events from sensor {name} {fault}. {fix}"
 
 

@@ -150,8 +150,7 @@ class Threats(Struct):
         if incident.kind != "surge" and (
             near or ahead.probability >= _HOLDING_PROBABILITY * alerts.probability
         ):
-            summary = f"{record.zone} is at {explain.number(record.situation)}, still close to its threshold."
-            self.incident = reporter.report(incident, Finding(incident.kind, incident.severity, summary))
+            incident.calm = 0
             return
         incident.calm += not seen.coverage.has_blind_spot(seen.window)
         # An intrusion pauses between its stages, and a surge has no level to be held by.

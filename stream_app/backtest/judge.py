@@ -4,16 +4,13 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from statistics import median
-from typing import get_args
 
 import numpy as np
 
 from stream_app.read.labels import Episode
-from stream_app.records import AlertRecord, AlertSeverity, ForecastRecord
+from stream_app.records import SEVERITY_RANK, AlertRecord, ForecastRecord, is_threat
 from stream_app.summary import AlertScore, EpisodeScore, LabelScore
 from stream_app.times import iso
-
-_RANK = {severity: rank for rank, severity in enumerate(get_args(AlertSeverity))}
 
 
 def share(part: float, whole: float) -> float:
@@ -80,17 +77,16 @@ class Judge:
         if alert.state == "resolved":
             self._open.pop(alert.incident, None)
             return
-        is_threat = not alert.kind.startswith("sensor_")
         if alert.incident not in self._open:
             self._open[alert.incident] = _Incident()
             self._opened_as[alert.kind] += 1
-            self.threats[alert.zone] += is_threat
+            self.threats[alert.zone] += is_threat(alert.kind)
         incident = self._open[alert.incident]
         if alert.kind == "forecast" and not incident.warned:
             incident.warned = True
             self._deadlines.setdefault(alert.zone, []).append(time + self._horizon_s)
-        if is_threat and _RANK[alert.severity] > incident.rank:
-            incident.rank = _RANK[alert.severity]
+        if is_threat(alert.kind) and SEVERITY_RANK[alert.severity] > incident.rank:
+            incident.rank = SEVERITY_RANK[alert.severity]
             for index in self._episodes.during(alert.zone, time):
                 self._caught.setdefault(index, (time, alert.kind))
                 self._true_incidents += not incident.in_episode

@@ -8,7 +8,6 @@ from stream_app.backtest import warnings
 from stream_app.backtest.accuracy import DAY_S, Errors, ZoneAccuracy
 from stream_app.backtest.judge import Episodes, Judge, share
 from stream_app.engine import Closed
-from stream_app.fold.totals import ALL_ZONES
 from stream_app.read.labels import Episode
 from stream_app.records import ForecastRecord
 from stream_app.settings import Settings
@@ -60,7 +59,7 @@ class Scoreboard:
         settings, zones = self._settings, self._zones
         summary.start = iso(min(zone.start for zone in zones.values()))
         summary.end = iso(max(zone.end for zone in zones.values()))
-        watched = sum(zone.windows for name, zone in zones.items() if raises_alerts(settings, name))
+        watched = sum(zone.windows for name, zone in zones.items() if settings.raises_alerts(name))
         summary.zone_days = watched * settings.window_s / DAY_S
         overall = Errors.none(settings.horizon)
         for name, zone in sorted(zones.items()):
@@ -114,8 +113,3 @@ class Scoreboard:
         if len(covered) < len(episodes):
             notes.append(warnings.labels_left_out(len(episodes) - len(covered), sorted(unknown)))
         return covered
-
-
-def raises_alerts(settings: Settings, zone: str) -> bool:
-    own = settings.zones[zone].alerts if zone in settings.zones else None
-    return not (zone == ALL_ZONES and settings.publishes_all) if own is None else own

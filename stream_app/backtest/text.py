@@ -6,6 +6,7 @@ from pathlib import Path
 from stream_app.backtest.output import REPORT_FILE
 from stream_app.backtest.warnings import many_rejected
 from stream_app.summary import Accounting, LabelScore, StepScore, Summary
+from stream_app.terminal import harmless
 from stream_app.times import duration_text
 
 _MOST_CAUSES = 4
@@ -22,7 +23,7 @@ def doubts(warnings: Sequence[str], accounting: Accounting) -> str:
             for example in cause.examples[:2]:
                 causes += [f"    {example.origin}: {example.reason}", f"      {example.raw[:_RAW_SHOWN]}"]
         lines[1:1] = causes
-    return "\n".join(map(_printable, lines))
+    return "\n".join(map(harmless, lines))
 
 
 def overview(summary: Summary, out: Path) -> str:
@@ -61,8 +62,3 @@ def _accuracy(score: StepScore) -> str:
         f"error {error['sitcast']:.3g} (last value {error['last_value']:.3g}, seasonal "
         f"{error['seasonal']:.3g}, EWMA {error['ewma']:.3g}); the 80% band held {score.coverage:.0%}"
     )
-
-
-def _printable(text: str) -> str:
-    """Log text must not steer the terminal."""
-    return "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in text)

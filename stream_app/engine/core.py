@@ -11,14 +11,17 @@ from stream_app.alert.maintenance import muted_in
 from stream_app.alert.sensors import RETIRE_AFTER_S, SensorHealth
 from stream_app.alert.threats import Evidence
 from stream_app.alert.window import Window, fingerprint
-from stream_app.engine.state import RECENT_VALUES, SENSORS_KEY, ZoneState, pack, unpack
+from stream_app.engine.state import RECENT_VALUES, SENSORS_KEY, ZoneState
 from stream_app.fold.situation import SCALE, assess, contributors, level_of
-from stream_app.fold.totals import ALL_ZONES, WindowTotals, ZoneTotals
+from stream_app.fold.totals import WindowTotals, ZoneTotals
 from stream_app.forecast import Forecast, Forecaster, Observation, ZoneModel
 from stream_app.records import AlertRecord, Band, Contributors, ForecastRecord, ForecastStep, ModelStatus
 from stream_app.settings import Settings
+from stream_app.stored import pack, unpack
 from stream_app.times import duration_text
 
+_HEALTH = msgspec.msgpack.Decoder(SensorHealth)
+_ZONE = msgspec.msgpack.Decoder(tuple[ZoneState, bytes])
 _NO_EVENTS = ZoneTotals()
 _NOT_YET_FORECAST = ModelStatus(warming_up=True, relative_error=None, state="ok")
 
@@ -51,8 +54,6 @@ class Engine:
         self._zones: dict[str, ZoneState] = {}
         self._models: dict[str, ZoneModel] = {}
         self._health: SensorHealth | None = None
-        own_choices = {name: zone.alerts for name, zone in settings.zones.items() if zone.alerts is not None}
-        self._alerts = {ALL_ZONES: not any(zone.networks for zone in settings.zones.values())} | own_choices
 
     def close(self, window: int, totals: WindowTotals, historic: bool = False) -> Closed:
         """Step each zone that is known or in `totals`, unless it has been through `window` already."""
@@ -112,9 +113,9 @@ class Engine:
     def restore(self, key: str, stored: bytes) -> None:
         """Take up what `dump` gave. If it cannot be read, raise `UserError` and change nothing."""
         if key == SENSORS_KEY:
-            self._health = unpack(stored, SensorHealth, "the sensors")
+            self._health = unpack(stored, _HEALTH)
             return
-        zone, model = unpack(stored, tuple[ZoneState, bytes], f'zone "{key}"')
+        zone, model = unpack(stored, _ZONE)
         self._models[key] = self._forecaster.load(model)
         self._zones[key] = zone
 
@@ -172,7 +173,7 @@ class Engine:
             zone.values.append(record.situation if assessed else None)
             del zone.values[:-RECENT_VALUES]
             zone.window = now.number
-            if assessed and self._alerts.get(record.zone, True):
+            if assessed and self._settings.raises_alerts(record.zone):
                 tiers = None if totals is None else totals.get(record.zone, _NO_EVENTS).tiers
                 seen = Evidence(now, record, forecast, zone.values, zone.coverage, tiers)
                 closed.alerts.extend(zone.threats.judge(self._settings, seen))

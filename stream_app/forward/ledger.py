@@ -3,20 +3,19 @@
 import time
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
-from typing import Any, Literal, get_args
+from typing import Any, Literal
 
 import msgspec
 from msgspec import Struct
 
 from stream_app.errors import UserError
-from stream_app.forward.formats.facts import epoch_s
 from stream_app.forward.sinks.base import Change, Sink
 from stream_app.forward.topics import ledger_topic
 from stream_app.kafka.scan import read_range
-from stream_app.records import AlertRecord, AlertSeverity
+from stream_app.records import SEVERITY_RANK, AlertRecord
 from stream_app.settings.sinks import BaseSinkSettings
+from stream_app.times import epoch_s
 
-SEVERITIES = get_args(AlertSeverity)
 IDS_PER_INCIDENT = 1000
 # Kafka deletes whole segments, so the alerts topic holds a record well beyond its 30 days.
 RESOLVED_KEPT_S = 60 * 86400
@@ -109,7 +108,7 @@ class Ledger:
     def _wanted(self, alert: AlertRecord) -> bool:
         options = self._options
         return (
-            SEVERITIES.index(alert.severity) >= SEVERITIES.index(options.min_severity)
+            SEVERITY_RANK[alert.severity] >= SEVERITY_RANK[options.min_severity]
             and (not options.kinds or alert.kind in options.kinds)
             and (not options.zones or any(fnmatchcase(alert.zone, zone) for zone in options.zones))
             and (options.historic or not alert.historic)

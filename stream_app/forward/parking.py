@@ -6,8 +6,8 @@ import msgspec
 from aiokafka import ConsumerRecord
 from msgspec import Struct
 
-from stream_app.forward.formats.facts import epoch_s
 from stream_app.records import AlertRecord
+from stream_app.times import epoch_s
 
 RAW_LIMIT_BYTES = 2**16
 

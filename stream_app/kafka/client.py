@@ -3,8 +3,9 @@
 import asyncio
 import logging
 import ssl
+import sys
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from typing import Any
 
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, errors
@@ -15,6 +16,7 @@ from stream_app.kafka.diagnosis import explain_failure
 from stream_app.settings import Settings
 from stream_app.settings.kafka import KafkaSettings
 
+CLOSING_PATIENCE_S = 5
 ACL_ERRORS = (
     errors.TopicAuthorizationFailedError,
     errors.GroupAuthorizationFailedError,
@@ -87,7 +89,9 @@ async def _started(
             await client.start()
             yield client
     finally:
-        await close(client)
+        # After a failure, a producer would wait for ever to flush to a broker that is gone.
+        with suppress(TimeoutError):
+            await asyncio.wait_for(close(client), CLOSING_PATIENCE_S if sys.exception() else None)
 
 
 async def stop_consumer(client: AIOKafkaConsumer) -> None:

@@ -22,6 +22,7 @@ from stream_app.settings import Settings
 
 # Partitions advance together, a round at a time; otherwise a worker would take the slower ones for quiet.
 _ROUND_RECORDS = 12_000
+PATIENCE_S = 60
 _BATCH_BYTES = 512 * 1024
 _FITTING_NAMES: dict[Kind, str] = {
     "firewall": r"fire|fw|iptables|flow|pfsense|opnsense|forti|panos",
@@ -59,17 +60,18 @@ async def _publish(
     try:
         while round_ := list(islice(records, _ROUND_RECORDS)):
             values = {topic: [value for _, to, value in round_ if to == topic] for topic in partitions}
-            await asyncio.gather(
+            deliveries = asyncio.gather(
                 *[
                     _to_partition(client, topic, (sent[topic] + turn) % count, values[topic][turn::count])
                     for topic, count in partitions.items()
                     for turn in range(min(count, len(values[topic])))
                 ]
             )
+            await asyncio.wait_for(deliveries, PATIENCE_S)  # the client itself would retry for ever
             sent.update({topic: len(delivered) for topic, delivered in values.items()})
     except ACL_ERRORS:
         raise
-    except KafkaError as error:
+    except (KafkaError, TimeoutError) as error:
         raise UserError(
             f"Kafka stopped accepting records after {sent.total():,} were delivered: {error!r}. "
             "Check the broker. Sending the files again would count those twice."

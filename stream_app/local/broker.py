@@ -91,7 +91,7 @@ class Broker:
             self._claim_directory()
             java = self._java_command()
             properties = self._write_properties()
-            if not (self.directory / "data" / "meta.properties").exists():
+            if not (self.directory / "kafka-data" / "meta.properties").exists():
                 self._format(java, properties)
             self._await_ready(self._launch([*java, "kafka.Kafka", properties]))
         except BaseException:
@@ -138,7 +138,7 @@ class Broker:
 
     def _java_command(self) -> list[str]:
         # The compression libraries unpack themselves here, and a killed broker cannot tidy up.
-        scratch = self.directory / "native-libraries"
+        scratch = self.directory / "kafka-native-libraries"
         shutil.rmtree(scratch, ignore_errors=True)
         scratch.mkdir()
         class_path = os.pathsep.join(map(str, kafka_jars()))
@@ -150,7 +150,7 @@ class Broker:
         protocols = ",".join(f"{name}:{name}" for name in self._listeners)
         properties = {
             **ONE_NODE,
-            "log.dirs": self.directory / "data",
+            "log.dirs": self.directory / "kafka-data",
             "listeners": f"{listeners},CONTROLLER://{controller}",
             "advertised.listeners": listeners,
             "listener.security.protocol.map": f"{protocols},CONTROLLER:PLAINTEXT",

@@ -13,6 +13,7 @@ from stream_app.settings.model import ModelSettings
 from stream_app.settings.sinks import SinkSettings
 from stream_app.settings.worker import WorkerSettings
 from stream_app.settings.zones import (
+    ALL_ZONES,
     AssetSettings,
     IgnoreRule,
     SeverityOverride,
@@ -73,6 +74,10 @@ class Settings(Section):
     def publishes_all(self) -> bool:
         """Whether the zone `all`, the sum of the others, exists."""
         return any(zone.networks for zone in self.zones.values())
+
+    def raises_alerts(self, zone: str) -> bool:
+        own = self.zones[zone].alerts if zone in self.zones else None
+        return not (zone == ALL_ZONES and self.publishes_all) if own is None else own
 
     def threshold_of(self, zone: str) -> float:
         own = self.zones[zone].threshold if zone in self.zones else None

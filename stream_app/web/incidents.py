@@ -5,10 +5,9 @@ from itertools import chain
 
 import msgspec
 
-from stream_app.records import AlertKind, AlertRecord, AlertSeverity, AlertState
-from stream_app.web.track import epoch_s
+from stream_app.records import AlertKind, AlertRecord, AlertSeverity, AlertState, is_threat
+from stream_app.times import epoch_s
 
-SEVERITY_RANK = {"low": 1, "medium": 2, "high": 3, "critical": 4}
 STEP_LIMIT = 20
 
 decode_alert = msgspec.json.Decoder(AlertRecord).decode
@@ -42,7 +41,7 @@ class Incident(msgspec.Struct, kw_only=True):
 
     @property
     def is_threat(self) -> bool:
-        return not self.kind.startswith("sensor_")
+        return is_threat(self.kind)
 
     def has_seen(self, record: AlertRecord) -> bool:
         """Records of an incident come in order, so an earlier one is a repeat too."""

@@ -12,10 +12,11 @@ import msgspec
 
 from stream_app.records import ForecastRecord
 from stream_app.summary import Summary, ZoneSummary
+from stream_app.times import epoch_s
 from stream_app.web import assets
 from stream_app.web.incidents import Incident, Incidents, decode_alert
 from stream_app.web.thinning import thin
-from stream_app.web.track import Track, as_columns, decode_forecast, epoch_s
+from stream_app.web.track import Track, as_columns, decode_forecast
 
 TOTAL_POINTS = 200_000
 """Shared between the zones, within the next two limits. The zones listed first get the detailed size."""

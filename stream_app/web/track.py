@@ -2,7 +2,6 @@
 
 import math
 import struct
-from datetime import datetime
 from typing import Any
 
 import msgspec
@@ -10,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from stream_app.records import ForecastRecord
+from stream_app.times import epoch_s
 
 COLUMNS = ("time", "situation", "p10", "p50", "p90", "events")
 ROW = struct.Struct(f"{len(COLUMNS)}d")
@@ -18,14 +18,6 @@ NO_BAND = (math.nan, math.nan, math.nan)
 Rows = NDArray[np.void]
 
 decode_forecast = msgspec.json.Decoder(ForecastRecord).decode
-
-
-def epoch_s(text: str) -> float:
-    """The time of a record; ValueError unless it is ISO 8601 with a zone."""
-    time = datetime.fromisoformat(text)
-    if time.tzinfo is None:
-        raise ValueError("the time has no zone")
-    return time.timestamp()
 
 
 class Track:

@@ -11,8 +11,7 @@ from typing import Any
 import structlog
 from faust.types import TP
 
-from stream_app.errors import UserError
-from stream_app.kafka.client import ACL_ERRORS
+from stream_app.kafka.client import explained
 from stream_app.kafka.topics import ensure_topics
 from stream_app.settings import Settings
 from stream_app.worker.faust_app import App
@@ -37,10 +36,8 @@ CLOSING_S = 0.7
 
 async def run_worker(settings: Settings) -> None:
     """Work until SIGINT or SIGTERM; raise whatever else stops the worker."""
-    try:
+    async with explained(settings):
         await Worker(settings, await ensure_topics(settings)).run()
-    except ACL_ERRORS as error:
-        raise UserError(f"Kafka refused access ({error}). Grant the ACLs listed in docs/kafka.md.") from None
 
 
 class Worker:

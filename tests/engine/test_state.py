@@ -36,12 +36,12 @@ def test_any_damage_is_refused_and_changes_nothing(key):
     other = bench.engine.dump("dmz" if key == SENSORS_KEY else SENSORS_KEY)
     flipped = [stored[:at] + bytes([stored[at] ^ 1]) + stored[at + 1 :] for at in range(len(stored))]
     for damaged in (*flipped, *(stored[:size] for size in range(len(stored))), other):
-        with pytest.raises(UserError, match="stored state"):
+        with pytest.raises(UserError, match=r"corrupt|version"):
             bench.engine.restore(key, damaged)
     assert bench.engine.dump(key) == stored
 
 
 def test_a_later_version_asks_for_an_upgrade():
     stored = (STORED / "zone-v1.bin").read_bytes()
-    with pytest.raises(UserError, match=r'"dmz" has version 99.*Upgrade'):
-        Bench().engine.restore("dmz", stored[:5] + bytes([99]) + stored[6:])
+    with pytest.raises(UserError, match=r"version 99.*upgrade"):
+        Bench().engine.restore("dmz", bytes([99]) + stored[1:])

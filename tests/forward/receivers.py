@@ -3,7 +3,6 @@
 import json
 import os
 import shutil
-import socket
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -11,18 +10,13 @@ from typing import NamedTuple
 from urllib.request import urlopen
 
 from stream_app.local.process import LOOPBACK, Child, free_port
-from tests.support import wait_until
+from tests.support import listens, wait_until
 
 
 def program(name):
     path = shutil.which(name, path=f"{os.environ['PATH']}:/usr/sbin")
     assert path, f"{name} is missing: apt-get install rsyslog rsyslog-openssl prometheus-alertmanager"
     return path
-
-
-def listens(port):
-    with socket.socket() as link:
-        return link.connect_ex((LOOPBACK, port)) == 0
 
 
 class Server:

@@ -3,8 +3,12 @@ import time
 
 import pytest
 
+from stream_app.errors import UserError
+from stream_app.kafka import send
 from stream_app.kafka.send import topic_for
+from stream_app.local.broker import Broker
 from stream_app.read.reader import Reader
+from stream_app.settings import Settings
 from tests.read.helpers import HEADER, epoch, outcomes, read_all, sample
 
 
@@ -66,3 +70,19 @@ def test_a_topic_that_no_worker_reads_is_refused(deployment):
     done = deployment.run("send", "-", "--topic", "typo", input="")
     assert done.returncode == 2
     assert "topics.sources" in done.stderr
+
+
+async def test_a_broker_that_dies_midway_ends_the_sending_with_a_message(tmp_path, monkeypatch):
+    path, publish = tmp_path / "events.json", send._publish
+    path.write_text('{"time": 1772359200}')
+    with Broker(tmp_path / "broker") as broker:
+
+        async def publish_too_late(client, records, partitions, sent):
+            await client.send_and_wait("ids", b"{}")
+            broker.kill()
+            await publish(client, records, partitions, sent)
+
+        monkeypatch.setattr(send, "_publish", publish_too_late)
+        monkeypatch.setattr(send, "PATIENCE_S", 1)
+        with pytest.raises(UserError, match="stopped accepting records after 0"):
+            await send.send_files([path], Settings(kafka={"brokers": [broker.address]}))

@@ -5,7 +5,7 @@ from typing import Any
 import msgspec
 
 from stream_app.forward.formats import facts
-from stream_app.records import AlertRecord
+from stream_app.records import AlertRecord, is_threat
 
 # The numbers that Elastic Security gives to its own four severities.
 SEVERITIES = {"low": 21, "medium": 47, "high": 73, "critical": 99}
@@ -21,7 +21,7 @@ def ecs(alert: AlertRecord) -> dict[str, Any]:
             "message": alert.summary,
             "event": {
                 "kind": "alert",
-                "category": ["intrusion_detection" if facts.is_threat(alert) else "host"],
+                "category": ["intrusion_detection" if is_threat(alert.kind) else "host"],
                 "type": ["info"],
                 "action": alert.state,
                 "id": alert.id,

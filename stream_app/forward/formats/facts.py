@@ -2,19 +2,15 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
-from datetime import datetime
 from importlib.metadata import version
 from ipaddress import ip_address
 from typing import Any
 
 from stream_app.records import AlertRecord, Contributor, Contributors
+from stream_app.times import epoch_s
 
 PRODUCT = "Sitcast"
 VERSION = version("sitcast")
-
-
-def epoch_s(time: str) -> float:
-    return datetime.fromisoformat(time).timestamp()
 
 
 def epoch_ms(time: str) -> int:
@@ -23,10 +19,6 @@ def epoch_ms(time: str) -> int:
 
 def title(alert: AlertRecord) -> str:
     return f"{PRODUCT} {alert.kind.replace('_', ' ')} alert for {alert.sensor or alert.zone}"
-
-
-def is_threat(alert: AlertRecord) -> bool:
-    return not alert.kind.startswith("sensor_")
 
 
 def contributors(alert: AlertRecord) -> Contributors:

@@ -9,9 +9,9 @@ import msgspec
 from stream_app.forward.formats import facts
 from stream_app.forward.sinks.base import Change, Verdict, settle
 from stream_app.forward.sinks.http import HttpSink, as_text
-from stream_app.records import AlertRecord
+from stream_app.records import AlertRecord, is_threat
 from stream_app.settings.sinks import AlertmanagerSettings
-from stream_app.times import iso
+from stream_app.times import epoch_s, iso
 
 # How many reminders may be missed before Alertmanager takes an incident to be over.
 LIFETIME_IN_REMINDERS = 60
@@ -60,7 +60,7 @@ class Alertmanager(HttpSink[AlertmanagerSettings]):
 
     def _labels(self, alert: AlertRecord) -> dict[str, str]:
         own = {
-            "alertname": "SitcastThreat" if facts.is_threat(alert) else "SitcastSensor",
+            "alertname": "SitcastThreat" if is_threat(alert.kind) else "SitcastSensor",
             "deployment": self.settings.name,
             "incident": alert.incident,
             "kind": alert.kind,
@@ -73,11 +73,11 @@ class Alertmanager(HttpSink[AlertmanagerSettings]):
     def _alert(self, alert: AlertRecord, labels: dict[str, str], firing: bool) -> dict[str, Any]:
         now_s = int(time.time())
         # A window can end after now, and an alert that does would not count as resolved.
-        time_s = min(facts.epoch_s(alert.time), now_s)
+        time_s = min(epoch_s(alert.time), now_s)
         return {
             "labels": labels,
             "annotations": _annotations(alert),
-            "startsAt": iso(min(facts.epoch_s(alert.opened), time_s)),
+            "startsAt": iso(min(epoch_s(alert.opened), time_s)),
             "endsAt": iso(now_s + LIFETIME_IN_REMINDERS * self.options.resend_every_s if firing else time_s),
         }
 

@@ -10,6 +10,7 @@ from stream_app.forward.sinks.base import Change, Verdict
 from stream_app.forward.sinks.http import HttpSink, Reply
 from stream_app.records import AlertRecord
 from stream_app.settings.sinks import SplunkSettings
+from stream_app.times import epoch_s
 
 SUCCESS, NO_DATA = 0, 5
 # The other codes that come with HTTP 400, such as a wrong index, are faults of the set-up.
@@ -54,7 +55,7 @@ class Splunk(HttpSink[SplunkSettings]):
     def _event(self, alert: AlertRecord) -> bytes:
         options = self.options
         envelope = {
-            "time": facts.epoch_s(alert.time),
+            "time": epoch_s(alert.time),
             "source": self.settings.name,
             "sourcetype": options.sourcetype or f"sitcast:{options.format}",
             "index": options.index,

@@ -6,14 +6,13 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from stream_app.forward.formats import render
-from stream_app.forward.formats.facts import epoch_s
 from stream_app.forward.formats.shorten import ever_shorter
 from stream_app.forward.sinks.base import Change, Sink, Unavailable, Verdict, explain
 from stream_app.forward.sinks.tls import tls_context
 from stream_app.records import AlertRecord
 from stream_app.settings import Settings
 from stream_app.settings.sinks import SyslogSettings
-from stream_app.times import iso
+from stream_app.times import epoch_s, iso
 
 LEVELS = {"critical": 2, "high": 3, "medium": 4, "low": 5}
 RESOLVED_LEVEL = 6

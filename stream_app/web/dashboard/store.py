@@ -9,11 +9,12 @@ import structlog
 from stream_app.fold.totals import ALL_ZONES
 from stream_app.records import ForecastRecord
 from stream_app.settings import Settings
+from stream_app.times import epoch_s
 from stream_app.web.dashboard.freshness import Freshness
 from stream_app.web.dashboard.sensors import Sensors
 from stream_app.web.dashboard.zones import Zones
 from stream_app.web.incidents import Incidents, decode_alert
-from stream_app.web.track import decode_forecast, epoch_s
+from stream_app.web.track import decode_forecast
 
 log = structlog.get_logger()
 

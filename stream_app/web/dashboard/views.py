@@ -7,10 +7,11 @@ from typing import Annotated, Any, TypeVar
 import msgspec
 
 from stream_app.fold.totals import ALL_ZONES
+from stream_app.records import SEVERITY_RANK
 from stream_app.times import iso
 from stream_app.web.dashboard.store import Store
 from stream_app.web.dashboard.zones import Zone
-from stream_app.web.incidents import SEVERITY_RANK, Incident
+from stream_app.web.incidents import Incident
 
 Item = TypeVar("Item")
 Json = dict[str, Any]
