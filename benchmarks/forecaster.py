@@ -114,7 +114,7 @@ def _keras_step() -> Callable[[int], None]:
 @main.command()
 @click.argument("files", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
 def accuracy(files: tuple[Path, ...]) -> None:
-    click.echo(f"{'':36}{'refined: step 1, quantiles, coverage':38}frozen")
+    click.echo(f"{'':40}{'refined: step 1, quantiles, coverage':38}frozen")
     rows = []
     for path in files:
         series = read_series(path, Settings())
@@ -131,7 +131,7 @@ def accuracy(files: tuple[Path, ...]) -> None:
 
 
 def _scores(values: Floats, forecasts: list[Forecast]) -> list[float]:
-    """The errors are relative to the last-value forecast's."""
+    """The errors are relative to those of the last value, with no band."""
     truth = sliding_window_view(values[FIRST_ORIGIN + 1 :], HORIZON)
     bands = np.array([(f.p10, f.p50, f.p90) for f in forecasts[FIRST_ORIGIN:-HORIZON]])
     miss, last_value_miss = truth[:, None] - bands, np.abs(truth - values[FIRST_ORIGIN:-HORIZON, None])
@@ -144,7 +144,7 @@ def _scores(values: Floats, forecasts: list[Forecast]) -> list[float]:
 
 
 def _show(name: str, scores: Floats) -> None:
-    click.echo(f"{name:36}" + "".join("  ".join(f"{score:.3f}" for score in run).ljust(38) for run in scores))
+    click.echo(f"{name:40}" + "".join("  ".join(f"{score:.3f}" for score in run).ljust(38) for run in scores))
 
 
 @main.command()

@@ -19,7 +19,7 @@ from stream_app.settings.model import ModelSettings
 from stream_app.times import duration_text
 
 WARM_UP_WINDOWS = 24
-_ZONES_PER_BATCH = 32  # their arrays stay in the processor's cache
+_ZONES_PER_BATCH = 128  # larger batches outgrow the processor's cache
 _FLOOR_REACH = 0.02  # in scales
 _WILDEST = 1e9  # in scales; the candidates lie well within this
 

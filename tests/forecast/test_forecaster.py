@@ -26,11 +26,11 @@ def test_forecasting_prints_nothing():
 def test_a_zone_gets_exactly_the_same_forecasts_alone_and_among_others():
     forecaster = make_forecaster()
     values = noise(150) + 20 * (np.arange(150) % 7 == 0)
-    model, others = forecaster.start(), [forecaster.start() for _ in range(40)]
+    model, others = forecaster.start(), [forecaster.start() for _ in range(140)]
     random, together = np.random.default_rng(0), []
     for window, value in enumerate(values):
         time = MONDAY + 300 * window
-        models = others[: random.integers(41)]
+        models = others[: random.integers(20) if window % 10 else 140]
         seen = [Observation(time - 300 * (random.random() < 0.1), 100 * random.random(), 50) for _ in models]
         place = random.integers(len(models) + 1)
         models.insert(place, model)
