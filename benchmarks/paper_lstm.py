@@ -107,13 +107,17 @@ def frozen_and_online(values: Floats, training: int, remembered: int) -> tuple[F
         weights,
         Nawl.start(weights),
         known_before(first),
-        np.float32([_OFFLINE_RATE]),
+        np.array([_OFFLINE_RATE], np.float32),
         np.int32(_OFFLINE_ITERATIONS),
     )
     frozen, online = predict(weights, windows[None, first:]).numpy()[0], []
     for row in range(first, len(windows)):
         online.append(forecast(weights, windows[None, row : row + 1]).numpy().item())
         weights, state = _train(
-            weights, state, known_before(row + 1), np.float32([_ONLINE_RATE]), np.int32(_ONLINE_STEPS)
+            weights,
+            state,
+            known_before(row + 1),
+            np.array([_ONLINE_RATE], np.float32),
+            np.int32(_ONLINE_STEPS),
         )
     return frozen * norms[first:], np.array(online) * norms[first:]
