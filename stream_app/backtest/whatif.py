@@ -68,7 +68,7 @@ class _Shadowed(Threats):
     def judge(self, settings: Settings, seen: Evidence) -> list[AlertRecord]:
         """The outlook is most of the cost, so it is worked out only where it could change an incident."""
         window, real, forecast = seen.window, seen.record, cast(_Forecast, seen.forecast)
-        no_chance = replace(forecast, p_breach_within=[0.0])
+        no_chance = replace(forecast, p_breach=[0.0], p_breach_within=[0.0])
         no_trend = [None] * len(seen.values)
         lower_is_calm = False
         for threshold, threats, judge in self.shadows:

@@ -6,18 +6,15 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-import numpy as np
 from aiokafka import AIOKafkaConsumer, TopicPartition, errors
 from aiokafka.consumer.fetcher import FetchResult
 
 from stream_app.seal.segment import Records
+from stream_app.worker.batches import Batch, committed_batches, keep_raw_bytes, slices
 from stream_app.worker.log_end import LogEnd
 from stream_app.worker.pulse import BROKER, Pulse
 
 TICK_S = 1.0
-SLICE_RECORDS = 8192
-"""Records are unpacked in slices of about this many, which bounds memory however well a batch compresses."""
-_SAME_TIME_MS = 1000
 
 
 class Membership(NamedTuple):
@@ -42,47 +39,14 @@ class Fetch:
     membership: Membership
     start: int
     end: int
-    batches: list[Any]
+    batches: list[Batch]
     idle_at: float | None
     """A clock time, if known, before which nothing was appended beyond `end`."""
     log_end: int | None
 
     def slices(self, start: int) -> Iterator[tuple[Records, int]]:
         """The records from `start` on, each slice with the offset that follows it. There is at least one."""
-        values: list[bytes | None] = []
-        offsets: list[range | list[int]] = []
-        stamps: list[int] = []
-        repeats: list[int] = []
-        for batch in self.batches:
-            if len(values) >= SLICE_RECORDS:
-                yield _columns(values, offsets, stamps, repeats, start), max(start, batch.base_offset)
-                values, offsets, stamps, repeats = [], [], [], []
-            records = list(batch)
-            if batch.timestamp_type or batch.max_timestamp - batch.first_timestamp < _SAME_TIME_MS:
-                stamps.append(batch.max_timestamp)
-                repeats.append(len(records))
-            else:
-                stamps += [record.timestamp for record in records]
-                repeats += [1] * len(records)
-            values += [record.value for record in records]
-            span = range(batch.base_offset, batch.next_offset)
-            offsets.append(span if len(span) == len(records) else [record.offset for record in records])
-        yield _columns(values, offsets, stamps, repeats, start), self.end
-
-
-def _columns(
-    values: list[bytes | None],
-    offsets: list[range | list[int]],
-    stamps: list[int],
-    repeats: list[int],
-    start: int,
-) -> Records:
-    if values and offsets[0] and offsets[-1] and offsets[-1][-1] - offsets[0][0] + 1 == len(values):
-        numbers = np.arange(offsets[0][0], offsets[-1][-1] + 1)
-    else:
-        numbers = np.array([offset for part in offsets for offset in part], np.int64)
-    records = Records(values, numbers, np.repeat(np.array(stamps) / 1000, np.array(repeats, np.int64)))
-    return records.split(start)[1] if values and numbers[0] < start else records
+        return slices(self.batches, start, self.end)
 
 
 class FetchCollector:
@@ -92,6 +56,7 @@ class FetchCollector:
         self._consumer, self._fetcher, self._pulse = consumer, consumer._fetcher, pulse
         self._ends: defaultdict[TopicPartition, LogEnd] = defaultdict(LogEnd)
         self._handed_at: dict[TopicPartition, float] = {}
+        keep_raw_bytes()
         self._request, self._fetcher._proc_fetch_request = (
             self._fetcher._proc_fetch_request,
             self._timed_request,
@@ -142,7 +107,7 @@ class FetchCollector:
                     )
             return fetches
 
-    def _take(self, partition: TopicPartition, state: Any) -> list[Any]:
+    def _take(self, partition: TopicPartition, state: Any) -> list[Batch]:
         result = self._fetcher._records.pop(partition, None)
         if result is None:
             return []
@@ -151,26 +116,6 @@ class FetchCollector:
             result.check_raise()
         if not result.check_assignment(partition):
             return []
-        batches, end = _committed_batches(result._partition_records)
+        batches, end = committed_batches(result._partition_records)
         state.consumed_to(max(end, state.position))
         return batches
-
-
-def _committed_batches(fetched: Any) -> tuple[list[Any], int]:
-    """The batches that hold committed records, and the offset after the last batch of any kind."""
-    batches, end = [], 0
-    fetched._records_iterator = None  # a cycle that would keep the whole buffer until a garbage collection
-    while fetched._records.has_next():
-        batch = fetched._records.next_batch()
-        if not batch.validate_crc():
-            raise errors.CorruptRecordException(f"Invalid CRC in {fetched._tp}")
-        end = batch.next_offset
-        if batch.is_transactional:
-            fetched._consume_aborted_up_to(batch.base_offset)
-            if batch.is_control_batch and fetched._contains_abort_marker(batch):
-                fetched._aborted_producers.discard(batch.producer_id)
-            if batch.producer_id in fetched._aborted_producers:
-                continue
-        if not batch.is_control_batch:
-            batches.append(batch)
-    return batches, end
