@@ -47,7 +47,7 @@ def test_an_interrupted_demo_leaves_nothing_behind(tmp_path, scratch, ending):
             with closing(urllib.request.urlopen(address)) as page:
                 assert b"Sitcast" in page.read()
         else:  # while Kafka is starting
-            wait_until(lambda: list(scratch.glob("*/broker/data/meta.properties")), 300, demo.output)
+            wait_until(lambda: list(scratch.glob("*/broker/kafka-data/meta.properties")), 300, demo.output)
         family = psutil.Process(demo.pid).children(recursive=True)
         os.kill(demo.pid, ending)
         assert demo.wait() == 0

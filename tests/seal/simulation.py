@@ -77,6 +77,8 @@ class Schedule:
         self.random, self.kind, self.clock = random.Random(seed), kind, START
         self.has_fast_sensor = self.random.random() < 0.5
         self.activity = [self.random.choice([0, 0.1, 0.9]) for _ in range(SOURCES - 1)] + [0.9]
+        if kind == "replay" and self.has_fast_sensor:  # a stated limit: such a partition must not pause
+            self.activity = [0.9 if activity else 0 for activity in self.activity]
         self.fault_rate = self.random.choice([0, 0.03, 0.1])
         self.logs = [[] for _ in range(SOURCES)]
         self.totals = [[] for _ in range(SHARDS)]
