@@ -18,7 +18,7 @@ class ClientChatter(logging.Filter):
         self._shown_at: dict[tuple[str, int], float] = {}
 
     def filter(self, record: logging.LogRecord) -> bool:
-        if not record.name.startswith(("aiokafka", "faust", "mode")):
+        if not record.name.startswith(("aiokafka", "faust", "mode", "stream_app.worker.faust_app")):
             return True
         place, now = (record.pathname, record.lineno), time.monotonic()
         is_repeat = now - self._shown_at.get(place, -REPEAT_GAP_S) < REPEAT_GAP_S

@@ -99,7 +99,9 @@ class FetchCollector:
                 state = assignment.state_value(partition)
                 start = state.position if state.has_valid_position else None
                 batches = self._take(partition, state)
-                if start is not None and (batches or now - self._handed_at.get(partition, 0) >= TICK_S):
+                # A fetch of nothing but aborted batches and markers moves the position too.
+                is_tick = now - self._handed_at.get(partition, 0) >= TICK_S
+                if start is not None and (is_tick or state.position > start):
                     self._handed_at[partition] = now
                     idle_at = self._ends[partition].idle_at(state.position)
                     fetches.append(

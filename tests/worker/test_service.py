@@ -2,6 +2,7 @@ import json
 import random
 from collections import Counter
 
+from stream_app.kafka.client import producer
 from stream_app.stored import pack
 from tests.support import wait_until
 from tests.worker.live import PAST, eve, forecasts_through, get, seconds, start_worker
@@ -125,6 +126,19 @@ def test_an_operator_can_inspect_reset_and_discard_state_and_a_bad_checkpoint_is
     assert deployment.run("state", "discard", "zone/default", "--yes").returncode == 0
     worker = start_worker(deployment)
     wait_until(lambda: worker.output().count("Took over a shard") == 4)
+
+
+async def test_an_aborted_transaction_at_the_end_of_a_partition_holds_nothing_open(deployment):
+    deployment.configure(window="1m", grace="1s", worker__quiet_after="2s")
+    start_worker(deployment)
+    deployment.produce(deployment.ids, [eve(PAST - 30), eve(PAST + 55)])
+    forecasts_through(deployment, PAST)
+    async with producer(deployment.settings, transactional_id=deployment.name) as client:
+        await client.begin_transaction()
+        await client.send_and_wait(deployment.ids, eve(PAST + 56).encode(), partition=0)
+        await client.abort_transaction()
+
+    assert [record["events"] for record in forecasts_through(deployment, PAST + 60)] == [1, 1]
 
 
 def test_start_latest_skips_what_the_topics_already_hold(deployment):
