@@ -70,7 +70,7 @@ def encode(model: ZoneModel, fingerprint: bytes, window_s: float) -> bytes:
 
 
 def decode(encoded: bytes) -> tuple[ZoneModel, Stored]:
-    damaged = UserError("The stored model is corrupt; reset it with `sitcast state`.")
+    damaged = UserError("The stored model is corrupt.")
     try:
         stored = msgspec.msgpack.decode(encoded, type=Stored)
     except ValueError:
