@@ -29,6 +29,7 @@ class Watermark:
         self._last = _Batch(NEVER, NEVER)
         self._median: float = NEVER
         self._idle_at: float = NEVER
+        self._first_claim_at = float("inf")
         self._least_lag_s, self._gained_at = float("inf"), float(NEVER)
 
     def observe(self, times: NDArray[np.float64], clock: float) -> None:
@@ -56,7 +57,10 @@ class Watermark:
         if self._idle_at < since:
             return self._claim_behind(low, clock, idle_at)
         timely = idle_at is not None and self.high_at - self.high <= self._pace.grace_s
-        if self._recent and not timely:
+        # A new owner cannot know how recently the last one had events.
+        self._first_claim_at = min(self._first_claim_at, clock)
+        is_inherited = self.high != NEVER and self._first_claim_at > since
+        if (self._recent or is_inherited) and not timely:
             # With no clock to go by, the slowest of the recent events sets the pace.
             return Claim(min(low, self._idle_at), since, idle_at)
         return Claim(min(self.high, self._idle_at), self.high_at, self._idle_at, quiet=not self._recent)
