@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from stream_app.forecast.arrays import Flags, Floats
-from stream_app.forecast.calendar import DAY_S
+from stream_app.times import DAY_S
 
 CLOCK_PERIODS_S = [60 * minutes for minutes in (2, 3, 5, 10, 15, 20, 30, 60, 60, 60)]
 CLOCK_PERIODS_S += [3600 * hours for hours in (2, 3, 4, 6, 12, 24, 24)]

@@ -6,10 +6,11 @@ import click
 import numpy as np
 
 from models.synthetic import Generator
-from stream_app.forecast.calendar import DAY_S, Calendar
+from stream_app.forecast.calendar import Calendar
 from stream_app.forecast.samples import Samples, join, make_samples
 from stream_app.forecast.training import BATCH, Trainer
 from stream_app.forecast.weights import Weights, random_weights, write_weights
+from stream_app.times import DAY_S
 
 SERIES_PER_GROUP = 32
 WINDOWS_S = (

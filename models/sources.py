@@ -6,7 +6,7 @@ import numpy as np
 
 from models.draws import Draws
 from stream_app.forecast.arrays import Floats
-from stream_app.forecast.calendar import DAY_S
+from stream_app.times import DAY_S
 
 
 class Sources(Draws):

@@ -2,7 +2,8 @@
 
 from datetime import UTC, datetime
 
-SECONDS_PER_UNIT = {"d": 86400, "h": 3600, "m": 60, "s": 1}
+DAY_S = 86_400
+SECONDS_PER_UNIT = {"d": DAY_S, "h": 3600, "m": 60, "s": 1}
 
 
 def iso(epoch_s: float) -> str:

@@ -6,7 +6,8 @@ from heapq import nsmallest
 from msgspec import Struct
 
 from stream_app.alert.rhythm import Rhythm
-from stream_app.alert.window import DAY_S, Window, fingerprint
+from stream_app.alert.window import Window, fingerprint
+from stream_app.times import DAY_S
 
 SENSORS_KEPT = 8
 

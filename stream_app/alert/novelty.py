@@ -7,9 +7,10 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from stream_app.alert.surge import WINDOWS_IN_SHORTEST_DAY
-from stream_app.alert.window import DAY_S, Window, fingerprint
+from stream_app.alert.window import Window, fingerprint
 from stream_app.fold.situation import DETECTION_TIERS
 from stream_app.fold.totals import TIERS, TierTotals
+from stream_app.times import DAY_S
 
 SIGNATURES_KEPT = 900
 _NAMES_SHOWN = 20

@@ -56,6 +56,8 @@ def _trend_within(
     if len(recent) < 3 * _STRETCHES[0] or not 0 < threshold - recent[-1] <= _reach(recent, horizon):
         return [0.0]
     if bounded:
+        if threshold > SCALE[1]:
+            return [0.0]
         recent, threshold = [_risk(value) for value in recent], _risk(threshold)
     span = max(recent) - min(recent) or 1
     gaps = [(value - threshold) / span for value in recent]

@@ -2,7 +2,8 @@
 
 from msgspec import Struct
 
-from stream_app.alert.window import DAY_S, Window
+from stream_app.alert.window import Window
+from stream_app.times import DAY_S
 
 _WINDOWS_TO_JUDGE = 24
 _MEMORY_WINDOWS = 288

@@ -9,11 +9,11 @@ from msgspec import Struct
 from stream_app.alert.incident import Finding, Incident, Reporter
 from stream_app.alert.maintenance import Muted
 from stream_app.alert.rhythm import Rhythm
-from stream_app.alert.window import DAY_S, Window
+from stream_app.alert.window import Window
 from stream_app.fold.totals import OTHER_SENSORS, SENSOR_LIMIT, UNNAMED_SENSOR, SensorTotals
 from stream_app.records import AlertRecord, Search
 from stream_app.settings import Settings
-from stream_app.times import duration_text, iso
+from stream_app.times import DAY_S, duration_text, iso
 
 RETIRE_AFTER_S = 30 * DAY_S
 # The state of all sensors is one Kafka record.

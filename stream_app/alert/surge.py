@@ -2,7 +2,8 @@
 
 from msgspec import Struct
 
-from stream_app.alert.window import DAY_S, Window
+from stream_app.alert.window import Window
+from stream_app.times import DAY_S
 
 WINDOWS_IN_SHORTEST_DAY = 24
 _WINDOWS_TO_JUDGE = 24
@@ -39,9 +40,7 @@ class Baseline(Struct):
         return self.surging
 
     def _end_day(self) -> None:
-        if self.peaks or not self.surging:
-            self.peaks = [*self.peaks, self.today_peak][-_DAYS_KEPT:]
-        else:
-            self.peaks = [self.usual_peak]
+        # A first day has no other to outvote its surges, so they are left out.
+        self.peaks = [*self.peaks, self.today_peak][-_DAYS_KEPT:] if self.peaks else [self.usual_peak]
         self.usual_peak = sorted(self.peaks)[-2:][0]
         self.today_peak, self.today_windows = 0.0, 0

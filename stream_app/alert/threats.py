@@ -24,7 +24,6 @@ from stream_app.times import duration_text
 _EVENTS_FLOOR = 10
 _VALUE = "value"
 _VALUE_FLOOR = 0.1
-_VALUE_MEMORY = 288
 _GRAVE_SURGE = 10
 # An incident holds until the value has come this part of the way back from the threshold to its median.
 _HYSTERESIS = 0.1
@@ -50,6 +49,13 @@ class Surge(NamedTuple):
     usual_events: float | None = None
 
 
+class Signs(NamedTuple):
+    """What stands out in a window, whatever the forecast."""
+
+    surge: Surge | None
+    news: News
+
+
 class Threats(Struct):
     """A zone's incident, and what is normal there."""
 
@@ -66,10 +72,15 @@ class Threats(Struct):
 
     def judge(self, settings: Settings, seen: Evidence) -> list[AlertRecord]:
         """Learn from a window, and give the records of what it changed."""
-        record, bounded = seen.record, seen.tiers is not None
+        return self.decide(settings, seen, self.observe(settings, seen))
+
+    def observe(self, settings: Settings, seen: Evidence) -> Signs:
         news = NO_NEWS if seen.tiers is None else self.novelty.notice(seen.window, seen.tiers)
-        surge = self._surge(settings, seen)
-        ahead = outlook(seen.forecast, seen.values, record.threshold, bounded)
+        return Signs(self._surge(settings, seen), news)
+
+    def decide(self, settings: Settings, seen: Evidence, signs: Signs) -> list[AlertRecord]:
+        record, (surge, news) = seen.record, signs
+        ahead = outlook(seen.forecast, seen.values, record.threshold, bounded=seen.tiers is not None)
         finding = self._finding(settings, seen, ahead, surge, news)
         if not (finding or self.incident):
             return []
@@ -108,17 +119,17 @@ class Threats(Struct):
         for index, tier in seen.tiers.items():
             if WEIGHTS[index]:
                 counts["detections" if index in DETECTION_TIERS else "denied packets"] += tier.events
-        surge = None
+        surges = []
         for measure, count in counts.items():
             baseline = self._baseline(measure)
             usual, floor = baseline.usual_peak, _EVENTS_FLOOR
-            if baseline.surges(seen.window, count, settings.alerts.surge_factor, floor) and not surge:
+            if baseline.surges(seen.window, float(count), settings.alerts.surge_factor, floor):
                 sentence = (
                     f"{seen.record.zone} had {count:,} {measure} in {duration_text(settings.window_s)}, "
                     f"against a usual peak of {usual:,.0f}."
                 )
-                surge = Surge(count / max(usual, floor), sentence, usual)
-        return surge
+                surges.append(Surge(count / max(usual, floor), sentence, usual))
+        return max(surges, default=None)
 
     def _value_surge(self, settings: Settings, seen: Evidence) -> Surge | None:
         """A series has no zero to measure from, so its activity is the rise above its long-run mean."""
@@ -127,7 +138,7 @@ class Threats(Struct):
         usual, floor = baseline.usual_peak, _VALUE_FLOOR * abs(mean or seen.record.threshold or 1)
         surging = baseline.surges(seen.window, value - mean, settings.alerts.surge_factor, floor)
         if not surging:
-            self.usual_value = mean + (value - mean) / min(len(seen.values), _VALUE_MEMORY)
+            self.usual_value = mean + (value - mean) / len(seen.values)
             return None
         sentence = (
             f"{seen.record.zone} is at {explain.number(value)}, "

@@ -6,7 +6,6 @@ from zlib import crc32
 
 from stream_app.times import iso
 
-DAY_S = 86_400
 # Each time is wanted `horizon` times: as a forecast's target, and then as a window of its own.
 _iso = lru_cache(maxsize=1024)(iso)
 

@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 
 from stream_app.records import ForecastRecord
 from stream_app.summary import Method, StepScore
+from stream_app.times import DAY_S
 
 METHODS: tuple[Method, ...] = get_args(Method)
 EWMA_WEIGHT = 0.3
-DAY_S = 86_400
 _BLOCK_ROWS = 64
 _SLOT, _VALUE, _EWMA, _BANDS = range(4)
 

@@ -21,10 +21,9 @@ from stream_app.backtest.scoreboard import Scoreboard
 from stream_app.backtest.series import count_times, series_silences, series_windows
 from stream_app.backtest.spill import Spill
 from stream_app.backtest.text import doubts
-from stream_app.backtest.whatif import SITUATION_THRESHOLDS, WhatIfEngine, WhatIfForecaster, series_thresholds
-from stream_app.engine import Closed
+from stream_app.backtest.whatif import SITUATION_THRESHOLDS, series_thresholds, what_if_engine
+from stream_app.engine import Closed, make_forecaster
 from stream_app.errors import UserError
-from stream_app.fold.situation import SCALE
 from stream_app.read.labels import read_labels
 from stream_app.read.lines import distinct_files
 from stream_app.read.series import read_series
@@ -68,8 +67,8 @@ class Backtest:
         summary.warnings += warnings.about_scale(series, settings)
         with draft_folder(self._out) as draft:
             board = Scoreboard(settings, self._episodes, series_thresholds(series))
-            forecaster = WhatIfForecaster(settings, None)
-            engine = WhatIfEngine(settings, forecaster, board.other_judges, watch_sensors=False)
+            forecaster = make_forecaster(settings, None)
+            engine = what_if_engine(settings, forecaster, board.other_judges, watch_sensors=False)
             windows = ((time, engine.close_values(time, values)) for time, values in series_windows(series))
             self._replay(board, windows, count_times(series), summary, draft)
         return summary
@@ -81,13 +80,13 @@ class Backtest:
         with draft_folder(self._out) as draft, closing(Spill()) as spill, ThreadPoolExecutor(1) as loader:
             board = Scoreboard(settings, self._episodes, SITUATION_THRESHOLDS)
             # TensorFlow loads while the rest is read, but not for input that is of no use.
-            forecaster = cache(lambda: loader.submit(WhatIfForecaster, settings, SCALE))
+            forecaster = cache(lambda: loader.submit(make_forecaster, settings))
             accounting = gather(parts, spill, settings, size, self._progress, on_events=forecaster)
             summary = _begin_summary(settings, source, inputs, accounting)
             if not accounting.counted:
                 raise self._nothing_read(summary)
             summary.warnings += warnings.about_silences(spill.silences(settings.window_s))
-            engine = WhatIfEngine(settings, forecaster().result(), board.other_judges, watch_sensors=True)
+            engine = what_if_engine(settings, forecaster().result(), board.other_judges, watch_sensors=True)
             windows = ((n * settings.window_s, engine.close(n, totals)) for n, totals in spill.windows())
             self._replay(board, windows, spill.count_windows(), summary, draft)
         return summary

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from functools import partial
 
 from stream_app.backtest import warnings
-from stream_app.backtest.accuracy import DAY_S, Errors, ZoneAccuracy
+from stream_app.backtest.accuracy import Errors, ZoneAccuracy
 from stream_app.backtest.judge import Episodes, Judge, share
 from stream_app.engine import Closed
 from stream_app.read.labels import Episode
 from stream_app.records import ForecastRecord
 from stream_app.settings import Settings
 from stream_app.summary import Summary, ThresholdScore, ZoneSummary
-from stream_app.times import iso
+from stream_app.times import DAY_S, iso
 
 
 @dataclass

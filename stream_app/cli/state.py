@@ -35,7 +35,7 @@ def show(zone: str, settings: Settings) -> None:
 @click.argument("zone")
 @settings_option
 def reset(zone: str, settings: Settings) -> None:
-    """Put a zone's model back to the starting weights. Its open incident stays."""
+    """Give a zone a new model, with the starting weights and no history. Its open incident stays."""
     asyncio.run(admin.reset_model(settings, zone))
     click.echo(f"The model of {zone} starts afresh with its next window.")
 

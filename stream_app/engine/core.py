@@ -1,7 +1,7 @@
 """Steps zones through windows: assess, forecast, alert."""
 
 from collections import ChainMap
-from collections.abc import KeysView, Mapping
+from collections.abc import Callable, KeysView, Mapping
 from typing import Any, NamedTuple
 
 import msgspec
@@ -9,7 +9,7 @@ import msgspec
 from stream_app.alert.incident import Reporter
 from stream_app.alert.maintenance import muted_in
 from stream_app.alert.sensors import RETIRE_AFTER_S, SensorHealth
-from stream_app.alert.threats import Evidence
+from stream_app.alert.threats import Evidence, Threats
 from stream_app.alert.window import Window, fingerprint
 from stream_app.engine.state import RECENT_VALUES, SENSORS_KEY, ZoneState
 from stream_app.fold.situation import SCALE, assess, contributors, level_of
@@ -49,8 +49,15 @@ def make_forecaster(settings: Settings, bounds: tuple[float, float] | None = SCA
 class Engine:
     """One share of the zones. A zone's records depend only on its own totals and on the sensors heard."""
 
-    def __init__(self, settings: Settings, forecaster: Forecaster, watch_sensors: bool = True) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        forecaster: Forecaster,
+        watch_sensors: bool = True,
+        new_threats: Callable[[], Threats] = Threats,
+    ) -> None:
         self._settings, self._forecaster, self._watch_sensors = settings, forecaster, watch_sensors
+        self._new_threats = new_threats
         self._zones: dict[str, ZoneState] = {}
         self._models: dict[str, ZoneModel] = {}
         self._health: SensorHealth | None = None
@@ -125,7 +132,7 @@ class Engine:
         return described
 
     def reset_model(self, zone: str) -> None:
-        """Go back to the starting weights. The zone's incident and what it knows as normal stay."""
+        """Start a new model, with no history. The zone's incident and what it knows as normal stay."""
         self._state(zone)
         self._models[zone] = self._forecaster.start()
 
@@ -134,7 +141,7 @@ class Engine:
 
     def _zone(self, name: str, now: Window) -> ZoneState:
         if name not in self._zones:
-            self._zones[name] = ZoneState(window=now.number - 1, last_event=now.number)
+            self._zones[name] = ZoneState(now.number - 1, last_event=now.number, threats=self._new_threats())
             self._models[name] = self._forecaster.start()
         return self._zones[name]
 

@@ -17,7 +17,8 @@ def breach_probabilities(knots: Floats, thresholds: Floats) -> tuple[Floats, Flo
     """(zone, step): of being at the threshold in a step, and of having been by that step."""
     both = knots.reshape(*knots.shape[:2], 2, len(KNOTS))
     # A point mass on the threshold is at it, hence the nudge.
-    above = (thresholds - 1e-9 * np.abs(thresholds) - 100 * TINY)[:, None, None, None] - both[..., :-1]
+    nudged = thresholds * (1 - 1e-9 * np.sign(thresholds)) - 100 * TINY
+    above = nudged[:, None, None, None] - both[..., :-1]
     along = clamp(above / (both[..., 1:] - both[..., :-1] + TINY), _LEAST, _MOST)
     chances = 1 / (1 + np.exp(_LOG_ODDS[0] + (along * _RISES).sum(axis=3)))
     at_step, by_peak = chances[:, :, 0], chances[:, :, 1]

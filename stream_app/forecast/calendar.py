@@ -6,9 +6,10 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
+from stream_app.errors import UserError
 from stream_app.forecast.arrays import Floats, Ints
+from stream_app.times import DAY_S
 
-DAY_S = 86400
 WEEK_S = 7 * DAY_S
 HISTORY = 4096
 """Windows of values kept: two weeks of five-minute windows."""
@@ -29,7 +30,10 @@ class Calendar:
     def __init__(self, window_s: float, timezone: str) -> None:
         self.window_s = window_s
         self.windows_per_day = DAY_S / window_s
-        self._zone = ZoneInfo(timezone)
+        try:
+            self._zone = ZoneInfo(timezone)
+        except (KeyError, ValueError):
+            raise UserError(f"{timezone!r} is not a time zone; give a name such as Europe/Berlin.") from None
         self._offset_s = lru_cache(maxsize=2048)(self._utc_offset_s)
         self._offsets_s = lru_cache(maxsize=64)(self._offsets_by_day_s)
         self._groups = lru_cache(maxsize=64)(self._comparable_windows)

@@ -41,10 +41,11 @@ def history_samples(histories: Iterable[History], calendar: Calendar, seed: int)
     share = _MOST_SAMPLES / max(sum(series.size for _, series in groups), 1)
     training, judging = [], []
     for start, series in groups:
-        samples = make_samples(series, start, calendar, share, random)
-        cut = round(len(samples.context) * (1 - _HELD_OUT_SHARE))
-        training.append(samples.take(slice(cut)))
-        judging.append(samples.take(slice(cut, None)))
+        observed = np.flatnonzero(~np.isnan(series).all(axis=0))
+        cut = observed[int((len(observed) - 1) * (1 - _HELD_OUT_SHARE))]
+        # Cut short, so that no target of a training sample lies in the held-out part.
+        training.append(make_samples(series[:, : max(cut, 1) + 1], start, calendar, share, random))
+        judging.append(make_samples(series, start, calendar, share, random, first=cut))
     if (count := sum(len(part.context) for part in training + judging)) < FEWEST_SAMPLES:
         raise UserError(
             f"The history has {count} windows in zones whose value changes, and training needs "

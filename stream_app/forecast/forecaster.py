@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
+from msgspec.structs import replace
 
 from stream_app.errors import UserError
 from stream_app.forecast import features, review, zone
@@ -36,6 +37,8 @@ class Forecaster:
         timezone: str = "UTC",
         bounds: tuple[float, float] | None = (0, 100),
     ) -> None:
+        if window_s <= 0 or horizon < 1:
+            raise UserError("`window_s` and `horizon` must be above zero.")
         self._weights = read_weights(settings.weights)
         self._fingerprint = self._weights.fingerprint()
         self._calendar = Calendar(window_s, timezone)
@@ -52,8 +55,10 @@ class Forecaster:
 
     def step(self, models: Sequence[ZoneModel], observations: Sequence[Observation]) -> list[Forecast]:
         """Give each model its observation, and return each one's forecast of the windows after it."""
+        if len(models) != len(observations):
+            raise UserError(f"Give each model one observation, not {len(observations)} to {len(models)}.")
         by_time = defaultdict(list)
-        for index, (_, observation) in enumerate(zip(models, observations, strict=True)):
+        for index, observation in enumerate(observations):
             by_time[observation.time].append(index)
         forecasts: dict[int, Forecast] = {}
         for indexes in by_time.values():
@@ -62,6 +67,12 @@ class Forecaster:
                 made = self._step_batch([models[i] for i in batch], [observations[i] for i in batch])
                 forecasts.update(zip(batch, made, strict=True))
         return [forecasts[index] for index in range(len(models))]
+
+    def at_threshold(self, forecast: Forecast, threshold: float) -> Forecast:
+        """The same forecast, with the probabilities of reaching another threshold."""
+        knots = np.array(forecast.knots).reshape(1, self._horizon, -1)
+        [at_step], [within] = self._chances(knots, np.array([threshold])).tolist()
+        return replace(forecast, p_breach=at_step, p_breach_within=within)
 
     def dump(self, model: ZoneModel) -> bytes:
         return zone.encode(model, self._fingerprint, self._calendar.window_s)
@@ -122,43 +133,34 @@ class Forecaster:
         review.note_forecast(reviews, memory, knots, network_next)
         return knots
 
+    def _chances(self, knots: Floats, thresholds: Floats) -> Floats:
+        """(at a step or within it, zone, step)"""
+        chances: Floats = np.array(breach_probabilities(knots, thresholds))
+        return chances.round(4) * (thresholds <= self._high)[:, None]
+
     def _describe(
         self, knots: Floats, thresholds: Floats, memory: Records, reviews: Records
     ) -> list[Forecast]:
-        at_step, within = breach_probabilities(knots, thresholds)
-        reachable = (thresholds <= self._high)[:, None]
-        columns = np.array(
-            [knots[:, :, 0], knots[:, :, 1], knots[:, :, 2], at_step * reachable, within * reachable]
-        )
-        columns[3:] = columns[3:].round(4)
         notes = zip(
-            columns.transpose(1, 0, 2).tolist(),
+            knots.reshape(len(knots), -1).tolist(),
+            *self._chances(knots, thresholds).tolist(),
             memory["observed"].tolist(),
-            reviews["errors"].tolist(),
-            review.is_falling_back(reviews).tolist(),
-            reviews["reset_notice"].tolist(),
+            review.relative_errors(reviews, memory),
+            review.states(reviews),
             strict=True,
         )
+        width = knots.shape[2]
         return [
             Forecast(
-                p10,
-                p50,
-                p90,
-                p_breach,
-                p_breach_within,
-                warming_up=observed < WARM_UP_WINDOWS,
-                relative_error=_relative_error(errors),
-                state="fallback" if falling_back else "reset" if reset_notice else "ok",
+                own[0::width],
+                own[1::width],
+                own[2::width],
+                at,
+                within,
+                seen < WARM_UP_WINDOWS,
+                error,
+                state,
+                own,
             )
-            for (
-                p10,
-                p50,
-                p90,
-                p_breach,
-                p_breach_within,
-            ), observed, errors, falling_back, reset_notice in notes
+            for own, at, within, seen, error, state in notes
         ]
-
-
-def _relative_error(errors: list[float]) -> float | None:
-    return errors[review.PUBLISHED] / errors[review.LAST_VALUE] if errors[review.LAST_VALUE] > 1e-12 else None

@@ -30,3 +30,5 @@ class Forecast(Struct, frozen=True):
     """Recent one-step error over the last-value forecast's; below 1 is better."""
     state: str
     """`ok`, `fallback` (a simple forecast is published while the network trails it) or `reset`."""
+    knots: list[float] = []
+    """The quantiles behind the probabilities, flat; see `breach.KNOTS`."""

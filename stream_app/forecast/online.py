@@ -11,11 +11,10 @@ from stream_app.forecast.lessons import LEARNED_STEPS, LESSON
 from stream_app.forecast.nawl import Nawl, NawlState
 from stream_app.forecast.runtime import Tensor, dynamic_update_slice, tf
 from stream_app.forecast.weights import OWN, SHARED, Weights, size_of
+from stream_app.forecast.zone import LEARNER_PARTS, LEARNER_SIZE
 
 ZONES_PER_CALL = 8
 OPTIMIZER = Nawl(momentum=0.9)
-_LEARNER_PARTS = [size_of(OWN)] * 4 + [1, 1]  # the weights, then a NawlState
-_LEARNER_SIZE = sum(_LEARNER_PARTS)
 _GRADIENT_LIMIT = 8.0
 _GENTLE_STEPS = 50
 _PACE = np.concatenate(
@@ -34,7 +33,7 @@ class Refiner:
         self._constants = [tf.constant(weights.own), tf.constant(learning_rate, tf.float32), *shared.values()]
         self._counts = [tf.constant(count) for count in range(ZONES_PER_CALL + 1)]
         self._rows = np.zeros((ZONES_PER_CALL, sum(_row_parts(steps))), np.float32)
-        self._knots_end = _LEARNER_SIZE + steps * 2 * len(KNOTS)
+        self._knots_end = LEARNER_SIZE + steps * 2 * len(KNOTS)
         # Calling the flat function spares the checks of arguments, which take longer than the network.
         self._call = _compiled(steps).inference_fn.call_flat
 
@@ -45,21 +44,21 @@ class Refiner:
             [lessons.reshape(zones, -1), inputs.context, inputs.steps.reshape(zones, -1)], axis=1
         )
         taught = lessons[:, :, -1].max(axis=1) > 0
-        knots = np.empty((zones, self._knots_end - _LEARNER_SIZE), np.float32)
+        knots = np.empty((zones, self._knots_end - LEARNER_SIZE), np.float32)
         for start in range(0, zones, ZONES_PER_CALL):
             batch = range(start, min(start + ZONES_PER_CALL, zones))
             for zone, row in zip(batch, self._rows, strict=False):
-                row[:_LEARNER_SIZE], row[_LEARNER_SIZE:] = learners[zone], given[zone]
+                row[:LEARNER_SIZE], row[LEARNER_SIZE:] = learners[zone], given[zone]
             [results] = self._call(tf.constant(self._rows), self._counts[len(batch)], *self._constants)
             for zone, row in zip(batch, np.asarray(memoryview(results)), strict=False):
-                knots[zone] = row[_LEARNER_SIZE : self._knots_end]
+                knots[zone] = row[LEARNER_SIZE : self._knots_end]
                 if taught[zone]:
-                    learners[zone][:] = row[:_LEARNER_SIZE]
+                    learners[zone][:] = row[:LEARNER_SIZE]
         return knots.reshape(zones, -1, 2 * len(KNOTS))
 
 
 def _row_parts(steps: int) -> list[int]:
-    return [_LEARNER_SIZE, len(LEARNED_STEPS) * LESSON, features.CONTEXT, steps * features.STEP]
+    return [LEARNER_SIZE, len(LEARNED_STEPS) * LESSON, features.CONTEXT, steps * features.STEP]
 
 
 @cache
@@ -90,7 +89,7 @@ def _compiled(steps: int) -> Tensor:
 def _step_zone(parts: list[Tensor], starting: Tensor, shared: network.Layers, rate: Tensor) -> list[Tensor]:
     """The parts of the refined learner, then the knots. One pass of the LSTM serves lessons and forecast."""
     learner, lessons, context, steps = parts
-    weights, *state = tf.split(learner, _LEARNER_PARTS)
+    weights, *state = tf.split(learner, LEARNER_PARTS)
     lessons = tf.reshape(lessons, (-1, LESSON))
     past_context, past_steps, truth, importance = tf.split(
         lessons, [features.CONTEXT, features.STEP, 1, 1], axis=1

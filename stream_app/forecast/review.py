@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from stream_app.forecast.arrays import Flags, Floats, Ints, Records, clamp
+from stream_app.forecast.arrays import TINY, Flags, Floats, Ints, Records, clamp
 
 REVIEWED_STEPS = 12
 """Later steps are calibrated like the last of these, so stored state suits any horizon."""
@@ -52,6 +52,21 @@ def review_value(review: Records, memory: Records, present: Flags) -> Flags:
 def is_falling_back(review: Records) -> Flags:
     falling_back: Flags = review["losing"] >= PATIENCE_WINDOWS
     return falling_back
+
+
+def states(review: Records) -> list[str]:
+    notes = zip(review["losing"].tolist(), review["reset_notice"].tolist(), strict=True)
+    return [
+        "fallback" if losing >= PATIENCE_WINDOWS else "reset" if reset else "ok" for losing, reset in notes
+    ]
+
+
+def relative_errors(review: Records, memory: Records) -> list[float | None]:
+    """None where the value has lately hardly changed, since any error is huge beside none."""
+    return [
+        errors[PUBLISHED] / errors[LAST_VALUE] if errors[LAST_VALUE] > 1e-3 * scale + TINY else None
+        for errors, scale in zip(review["errors"].tolist(), memory["scale"].tolist(), strict=True)
+    ]
 
 
 def simple_knots(review: Records, memory: Records, blend: Floats, steps: Ints) -> Floats:

@@ -1,4 +1,4 @@
-"""Imports TensorFlow: quiet, on the CPU and on one thread, so that results repeat exactly."""
+"""Imports TensorFlow: quiet and on one thread, so that results repeat exactly."""
 
 import os
 import sys

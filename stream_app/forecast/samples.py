@@ -34,16 +34,21 @@ def join(parts: Sequence[Samples]) -> Samples:
 
 
 def make_samples(
-    series: Floats, start: float, calendar: Calendar, share: float, random: np.random.Generator
+    series: Floats,
+    start: float,
+    calendar: Calendar,
+    share: float,
+    random: np.random.Generator,
+    first: int = 0,
 ) -> Samples:
-    """Sample `share` of the windows of `series` (zone, window; NaN where missing), in time order."""
+    """Sample `share` of the windows of `series` (zone, window; NaN where missing) from `first` on, in time order."""
     zones, length = series.shape
     memory = np.zeros(zones, MEMORY)
     padded = np.pad(series, ((0, 0), (0, LONGEST_HORIZON)), constant_values=np.nan)
     misses = np.full(series.shape, np.nan)
     parts = []
     for window in range(length - 1):
-        wanted = window == 0 or random.random() < share
+        wanted = window == first or (window > first and random.random() < share)
         steps = _draw_steps(zones, random) if wanted else np.ones((1, 1), np.int32)
         inputs = features.advance(
             memory, series[:, window], start + window * calendar.window_s, calendar, steps

@@ -16,7 +16,8 @@ from stream_app.forecast.weights import OWN, Weights, size_of
 FORMAT = 1
 _PARTS = (MEMORY, LESSONS, REVIEW)
 _ENDS = np.cumsum([part.itemsize for part in _PARTS]).tolist()
-_LEARNER_SIZE = 4 * size_of(OWN) + 2
+LEARNER_PARTS = [size_of(OWN)] * 4 + [1, 1]  # the weights, then a NawlState
+LEARNER_SIZE = sum(LEARNER_PARTS)
 
 
 @dataclass(slots=True)
@@ -39,7 +40,7 @@ class Stored(msgspec.Struct):
 
 
 def new_learner(weights: Weights) -> Floats:
-    learner = np.zeros(_LEARNER_SIZE, np.float32)
+    learner = np.zeros(LEARNER_SIZE, np.float32)
     learner[: len(weights.own)] = weights.own
     learner[-1] = 1  # NAWL's product of momenta
     return learner
@@ -79,7 +80,7 @@ def decode(encoded: bytes) -> tuple[ZoneModel, Stored]:
         raise UserError(
             f"The stored model has format {stored.format}, which this Sitcast does not know; upgrade it."
         )
-    if len(stored.content) != _ENDS[-1] + 4 * _LEARNER_SIZE or zlib.crc32(stored.content) != stored.checksum:
+    if len(stored.content) != _ENDS[-1] + 4 * LEARNER_SIZE or zlib.crc32(stored.content) != stored.checksum:
         raise damaged
     learner = np.frombuffer(stored.content, "<f4", offset=_ENDS[-1]).copy()
     return ZoneModel(stored.content[: _ENDS[-1]], learner), stored

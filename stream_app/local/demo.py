@@ -15,7 +15,7 @@ from stream_app.errors import UserError
 from stream_app.kafka.scan import open_topics
 from stream_app.kafka.topics import ensure_topics
 from stream_app.local.broker import Broker
-from stream_app.local.player import DAY_S, play, story
+from stream_app.local.player import play, story
 from stream_app.local.process import Child, on_termination
 from stream_app.local.views import View
 from stream_app.logs import configure_logs
@@ -23,7 +23,7 @@ from stream_app.records import AlertRecord, ForecastRecord
 from stream_app.settings import Settings
 from stream_app.settings.loading import PREFIX
 from stream_app.simulate import SETTINGS_TOML
-from stream_app.times import iso
+from stream_app.times import DAY_S, iso
 from stream_app.web.dashboard.server import run_dashboard
 
 # With one partition, none is ever quiet, so windows close as fast as they are played.

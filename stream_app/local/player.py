@@ -18,8 +18,8 @@ from stream_app.kafka.topics import ensure_topics
 from stream_app.settings import Settings, load_settings
 from stream_app.settings.loading import CONFIG_VARIABLE
 from stream_app.simulate import Line, Simulation, simulate
+from stream_app.times import DAY_S
 
-DAY_S = 86_400
 DEFAULT_SPEED = 1200
 STORY_SEED = 0
 STORY_START = 1_767_571_200  # a Monday, at midnight UTC

@@ -7,8 +7,8 @@ from zoneinfo import ZoneInfo
 from stream_app.read.stamps import Spelling, Written, is_compact, written
 from stream_app.read.values import Memo, Unreadable, quoted
 from stream_app.settings import Settings
+from stream_app.times import DAY_S
 
-DAY_S = 86_400
 EARLIEST_REAL_TIME = 946_684_800  # 2000; earlier times come from clocks and files that were never set
 LATEST_TIME = 100_000_000_000  # the year 5138; greater numbers count in smaller units
 USUAL_SPELLING = Spelling()

@@ -4,10 +4,11 @@ from time import gmtime
 
 from msgspec import Struct
 
-from stream_app.read.clock import DAY_S, Clock, Stamp
+from stream_app.read.clock import Clock, Stamp
 from stream_app.read.event import Event
 from stream_app.read.objects import Scalar
 from stream_app.read.values import COUNTS, PORTS, PROTOCOLS, WITH_PORTS, Unreadable, address
+from stream_app.times import DAY_S
 
 
 class Origin(Struct, gc=False):

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from msgspec import json
 
-from stream_app.read.clock import DAY_S, EARLIEST_REAL_TIME, USUAL_SPELLING, Clock, FileClock, Stamp
+from stream_app.read.clock import EARLIEST_REAL_TIME, USUAL_SPELLING, Clock, FileClock, Stamp
 from stream_app.read.event import GRADES, Events, Kind, Reading
 from stream_app.read.files import Chunk, dated_only, read_file
 from stream_app.read.layouts import NativeEvent
@@ -19,6 +19,7 @@ from stream_app.read.merge import Timed
 from stream_app.read.reader import Reader
 from stream_app.read.stamps import Spelling
 from stream_app.settings import Settings
+from stream_app.times import DAY_S
 
 _QUOTED_BYTES = 100_000  # however it is escaped, the record stays below Kafka's limit
 

@@ -1,7 +1,7 @@
 """One partition of the totals topic: closes its windows, forecasts its zones and checkpoints them."""
 
 from collections.abc import Iterator
-from statistics import fmean
+from statistics import median
 from typing import NamedTuple
 
 from stream_app.engine import SENSORS_KEY, Engine
@@ -190,7 +190,7 @@ class Shard:
         self._admitted.difference_update(closed.retired)
         self._changed |= {key: self._changed.get(key) for key in (*stepped, *closed.retired)}
         errors = [r.model.relative_error for r in closed.forecasts if r.model.relative_error is not None]
-        self.relative_error = fmean(errors) if errors else None
+        self.relative_error = median(errors) if errors else None
         return [*closed.forecasts, *closed.alerts]
 
     def _reset(self, zone: str) -> None:

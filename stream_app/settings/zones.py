@@ -18,7 +18,7 @@ Network = Annotated[IPv4Network | IPv6Network, PlainValidator(lambda text: ip_ne
 class ZoneSettings(Section):
     networks: Listed[Network] = []
     sensors: Listed[str] = []
-    threshold: float | None = None
+    threshold: float | None = Field(default=None, allow_inf_nan=False)
     alerts: bool | None = None
     """Whether the zone raises alerts; by default every zone but `all` does."""
 

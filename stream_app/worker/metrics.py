@@ -37,7 +37,7 @@ class Metrics:
         )
         self._age = gauge("checkpoint_age_seconds", "Age of the oldest change that is not saved.", "shard")
         self._zones = gauge("zones", "Zones held.", "shard")
-        self._error = gauge("model_relative_error", "Mean one-step error over the last value's.", "shard")
+        self._error = gauge("model_relative_error", "Median one-step error over the last value's.", "shard")
         for outcome in ("counted", "ignored", "late", "rejected"):
             self._events.labels(outcome)
         self._sensors: dict[str, None] = {}

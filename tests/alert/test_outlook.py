@@ -57,3 +57,10 @@ def test_steady_growth_in_events_is_a_climb_although_the_value_flattens():
     warning, breach = (a for a in bench.alerts if a.kind != "surge")
     assert (warning.kind, breach.kind) == ("forecast", "threshold")
     assert 3 <= sum(warning.time < r.window_end <= breach.time for r in bench.forecasts) <= 12
+
+
+def test_no_climb_reaches_a_threshold_beyond_the_scale():
+    forecast = Forecast(*[[0.0] * 12] * 5, False, None, "ok")
+    climb = [-100 * np.expm1(-risk) for risk in np.linspace(0.2, 6, 24)]
+    assert outlook(forecast, climb, 100, bounded=True).probability > 0.6
+    assert outlook(forecast, climb, 101, bounded=True).probability == 0

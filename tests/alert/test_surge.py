@@ -79,3 +79,16 @@ def test_the_stages_of_an_intrusion_are_one_incident():
 def test_a_series_surges_on_any_scale():
     usual = -1000 + 5 * np.random.default_rng(2).normal(size=2 * DAY)
     assert story(Bench().values([*usual.tolist(), -500])) == [("open", "surge")]
+
+
+def test_the_greater_of_two_surges_is_reported():
+    bench = Bench()
+    bench.close(together(CALM, packets(100)), times=DAY)
+    (alert,) = bench.close(together(events(70), packets(5000)))
+    assert (alert.severity, alert.usual_events) == ("high", 100)
+
+
+def test_a_surge_on_the_first_day_hides_none_on_the_second():
+    bench = Bench()
+    play(bench, [20] * 50 + [900] * 3 + [20] * DAY)
+    assert story(bench.close(events(100))) == [("open", "surge")]

@@ -15,7 +15,7 @@ from stream_app.backtest.gather import gather
 from stream_app.backtest.run import Backtest
 from stream_app.backtest.spill import Spill
 from stream_app.backtest.warnings import about_scale
-from stream_app.backtest.whatif import WhatIfEngine, WhatIfForecaster
+from stream_app.backtest.whatif import what_if_engine
 from stream_app.cli import main
 from stream_app.engine import Engine, make_forecaster
 from stream_app.errors import UserError
@@ -98,13 +98,13 @@ def test_other_thresholds_get_the_alerts_of_their_own_runs_through_climbs_and_no
     rng, settings = random.Random(2), Settings()
     values = [30 + rng.gauss(0, 3) + 1.2 * max(0, window % 70 - 30) for window in range(140)]
     judges = {threshold: Mock() for threshold in (35.0, 55.0, 75.0, 200.0)}
-    forecaster = WhatIfForecaster(settings, None)
+    forecaster = make_forecaster(settings, None)
 
     def alerts_of(engine):
         closed = [engine.close_values(START + n * WINDOW_S, {"a": value}) for n, value in enumerate(values)]
         return [alert.id for window in closed for alert in window.alerts]
 
-    alerts_of(WhatIfEngine(settings, forecaster, judges, watch_sensors=False))
+    alerts_of(what_if_engine(settings, forecaster, judges, watch_sensors=False))
 
     shown = {t: [a for call in judge.see.call_args_list for a in call.args[2]] for t, judge in judges.items()}
     assert "forecast" in {alert.kind for alert in shown[75]}

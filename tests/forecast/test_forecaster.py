@@ -6,6 +6,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 import pytest
 
+from stream_app.errors import UserError
 from stream_app.forecast import Observation
 from tests.forecast.support import MONDAY, make_forecaster, median_error, noise, run
 
@@ -172,3 +173,19 @@ def test_the_scale_of_a_series_does_not_matter():
 
 def test_a_new_zone_is_warming_up():
     assert [forecast.warming_up for forecast in run(noise(25))] == [True] * 23 + [False] * 2
+
+
+def test_an_infinite_threshold_is_never_breached():
+    assert run(noise(30), make_forecaster(bounds=None), threshold=np.inf)[-1].p_breach_within[-1] < 1e-3
+
+
+def test_a_forecast_can_be_read_at_another_threshold():
+    forecaster = make_forecaster()
+    usual, lower = (run(noise(40), forecaster, threshold=threshold)[-1] for threshold in (80, 42))
+    assert forecaster.at_threshold(usual, 42) == lower != usual
+
+
+@pytest.mark.parametrize("wrong", [{"window_s": 0}, {"horizon": 0}, {"timezone": "Mars/Base"}])
+def test_wrong_arguments_are_named(wrong):
+    with pytest.raises(UserError, match=r"above zero|not a time zone"):
+        make_forecaster(**wrong)
