@@ -7,6 +7,8 @@ from socket import AF_INET, AF_INET6, inet_pton
 import numpy as np
 from numpy.typing import NDArray
 
+from stream_app.fold.keys import numbers_of
+
 NO_MATCH = -1
 CACHE_LIMIT = 100_000
 _LONGEST_ADDRESS = 64
@@ -52,4 +54,4 @@ class NetworkMap(dict[str | None, int]):
     def numbers(self, addresses: Sequence[str | None]) -> NDArray[np.int64]:
         if not self.has_networks:
             return np.full(len(addresses), NO_MATCH)
-        return np.fromiter(map(self.__getitem__, addresses), np.int64, len(addresses))
+        return numbers_of(addresses, self)

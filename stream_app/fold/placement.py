@@ -10,6 +10,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 from numpy.typing import NDArray
 
+from stream_app.fold.keys import numbers_of
 from stream_app.fold.networks import NO_MATCH, NetworkMap
 from stream_app.fold.totals import ALL_ZONES, DEFAULT_ZONE, IMPORTANCES, TIERS, plain_name
 from stream_app.read.event import SEVERITIES, Events
@@ -26,8 +27,7 @@ def lookup(column: Sequence[Value], number_of: Callable[[Value], int]) -> NDArra
     """`number_of` each value, worked out once for each distinct one."""
     if len(column) and column.count(column[0]) == len(column):
         return np.full(len(column), number_of(column[0]), np.int64)
-    numbers = {value: number_of(value) for value in dict.fromkeys(column)}
-    return np.fromiter(map(numbers.__getitem__, column), np.int64, len(column))
+    return numbers_of(column, {value: number_of(value) for value in dict.fromkeys(column)})
 
 
 def wildcard(pattern: str) -> Callable[[str | None], bool]:

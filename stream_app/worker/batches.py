@@ -66,7 +66,8 @@ def slices(batches: list[Batch], start: int, end: int) -> Iterator[tuple[Records
         if len(columns.values) >= SLICE_RECORDS:
             yield columns.records_from(start), max(start, batch.base_offset)
             columns = _Columns()
-        if google_crc32c.value(bytes(raw[_CHECKED_FROM:])) != batch.crc:
+        # It refuses a memoryview, and an array spares the copy.
+        if google_crc32c.value(np.frombuffer(raw, np.uint8, offset=_CHECKED_FROM)) != batch.crc:
             raise errors.CorruptRecordException(
                 f"The batch at offset {batch.base_offset} has a wrong checksum"
             )
