@@ -1,6 +1,7 @@
 """One engine on one fresh input: feed it, wait for the right answer, and read its CPU time."""
 
 import asyncio
+import os
 import tempfile
 import time
 import uuid
@@ -38,6 +39,7 @@ async def cpu_seconds(engine: Engine, broker: str, events: int, keyed: bool) -> 
         alerts = Alerts()
         await _publish(settings, job, alerts.seconds(events))
         await _publish(settings, job, [alerts.closing()])
+        os.sync()  # or the engine shares the machine with the writing of its input
         child = Child(engine.command(job), Path(directory) / "engine.log")
         try:
             if engine.emits_after_grace:

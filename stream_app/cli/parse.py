@@ -17,6 +17,7 @@ from stream_app.fold.tally import check_times
 from stream_app.fold.totals import TIERS
 from stream_app.read.event import GRADES, Events
 from stream_app.read.files import Chunk, read_file
+from stream_app.read.values import PROTOCOLS
 from stream_app.settings import Settings
 from stream_app.times import iso
 
@@ -71,12 +72,10 @@ def _events(events: Events, possible: list[bool], placer: Placer) -> Iterator[tu
     if not len(events):
         return
     zones, zone_names, tiers = placer.place(events)
-    arrays = [
-        array.tolist() for array in (events.line, events.time, events.grade, events.count, zones, tiers)
-    ]
-    for row, (line, moment, grade, count, zone, tier) in enumerate(zip(*arrays, strict=True)):
-        if not possible[row]:
+    for row, zone, tier, counts in zip(events.rows(), zones.tolist(), tiers.tolist(), possible, strict=True):
+        if not counts:
             continue
+        line, moment, grade, count, src_ip, dst_ip, dst_port, protocol, signature, sensor, _ = row
         (kind, action, severity), importance = (GRADES[grade], None) if tier == IGNORED_TIER else TIERS[tier]
         fields = {
             "status": "event",
@@ -84,12 +83,12 @@ def _events(events: Events, possible: list[bool], placer: Placer) -> Iterator[tu
             "kind": kind,
             "action": action,
             "severity": severity,
-            "src_ip": events.src_ip[row],
-            "dst_ip": events.dst_ip[row],
-            "dst_port": events.dst_port[row],
-            "protocol": events.protocol[row],
-            "signature": events.signature[row],
-            "sensor": events.sensor[row],
+            "src_ip": src_ip,
+            "dst_ip": dst_ip,
+            "dst_port": dst_port,
+            "protocol": PROTOCOLS[protocol],
+            "signature": signature,
+            "sensor": sensor,
             "zone": zone_names[zone],
             "count": count,
             "importance": importance,

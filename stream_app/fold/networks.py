@@ -1,22 +1,21 @@
 """Finds the most specific network that holds an address."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from ipaddress import IPv4Network, IPv6Network
 from socket import AF_INET, AF_INET6, inet_pton
 
 import numpy as np
 from numpy.typing import NDArray
 
-from stream_app.fold.keys import numbers_of
+from stream_app.read.vocabulary import Column
 
 NO_MATCH = -1
-CACHE_LIMIT = 100_000
 _LONGEST_ADDRESS = 64
 _IPV4_IN_IPV6 = 0xFFFF << 32
 
 
-class NetworkMap(dict[str | None, int]):
-    """Maps the text of an address to its network's number, remembering a bounded set of answers."""
+class NetworkMap:
+    """Maps the text of an address to its network's number."""
 
     def __init__(self, networks: Iterable[tuple[IPv4Network | IPv6Network, int]]) -> None:
         tables: dict[tuple[bool, int], dict[int, int]] = {}
@@ -30,15 +29,9 @@ class NetworkMap(dict[str | None, int]):
         ]
         self.has_networks = bool(tables)
 
-    def __missing__(self, address: str | None) -> int:
+    def number(self, address: str | None) -> int:
         if address is None or len(address) > _LONGEST_ADDRESS:
             return NO_MATCH
-        if len(self) >= CACHE_LIMIT:
-            self.clear()
-        found = self[address] = self._search(address)
-        return found
-
-    def _search(self, address: str) -> int:
         six = ":" in address
         try:
             value = int.from_bytes(inet_pton(AF_INET6 if six else AF_INET, address.partition("%")[0]))
@@ -51,7 +44,7 @@ class NetworkMap(dict[str | None, int]):
                 return table[value >> host_bits]
         return NO_MATCH
 
-    def numbers(self, addresses: Sequence[str | None]) -> NDArray[np.int64]:
-        if not self.has_networks:
-            return np.full(len(addresses), NO_MATCH)
-        return numbers_of(addresses, self)
+    def numbers(self, addresses: Column[str | None]) -> NDArray[np.int64]:
+        return (
+            addresses.numbers(self.number) if self.has_networks else np.full(len(addresses.codes), NO_MATCH)
+        )

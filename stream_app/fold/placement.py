@@ -1,33 +1,28 @@
 """Gives each event its zone and tier, under a team's zones, assets, overrides and ignore rules."""
 
 import re
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable
 from datetime import date, datetime, time, timedelta
 from fnmatch import translate
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 import numpy as np
 from numpy.typing import NDArray
 
-from stream_app.fold.keys import numbers_of
 from stream_app.fold.networks import NO_MATCH, NetworkMap
 from stream_app.fold.totals import ALL_ZONES, DEFAULT_ZONE, IMPORTANCES, TIERS, plain_name
 from stream_app.read.event import SEVERITIES, Events
+from stream_app.read.vocabulary import Vocabulary
 from stream_app.settings import Settings
 from stream_app.settings.zones import IgnoreRule
 
 IGNORED_TIER = len(TIERS)
 _NORMAL = IMPORTANCES.index("normal")
 
-Value = TypeVar("Value", bound=Hashable)
 
-
-def lookup(column: Sequence[Value], number_of: Callable[[Value], int]) -> NDArray[np.int64]:
-    """`number_of` each value, worked out once for each distinct one."""
-    if len(column) and column.count(column[0]) == len(column):
-        return np.full(len(column), number_of(column[0]), np.int64)
-    return numbers_of(column, {value: number_of(value) for value in dict.fromkeys(column)})
+def _lookup(names: list[str | None], number_of: Callable[[str | None], int]) -> NDArray[np.int64]:
+    return Vocabulary[str | None]().encode(names).numbers(number_of)
 
 
 def wildcard(pattern: str) -> Callable[[str | None], bool]:
@@ -62,11 +57,11 @@ class _Ignore:
     def matches(self, events: Events) -> NDArray[np.bool_]:
         rule, found = self._rule, events.time < self._until
         if rule.signature and found.any():
-            found &= lookup(events.signature, self._signature) > 0
+            found &= events.signature.numbers(self._signature) > 0
         if rule.sensor and found.any():
-            found &= lookup(events.sensor, self._sensor) > 0
+            found &= _lookup(events.sensor, self._sensor) > 0
         if rule.dst_port and found.any():
-            found &= lookup(events.dst_port, rule.dst_port.__contains__) > 0
+            found &= events.dst_port.numbers(rule.dst_port.__contains__) > 0
         if rule.dst_ip and found.any():
             found &= self._targets.numbers(events.dst_ip) != NO_MATCH
         if rule.src_ip and found.any():
@@ -101,14 +96,14 @@ class Placer:
         zone, names = self._networks.numbers(events.dst_ip), self._names
         if self._networks.has_networks:
             outside = np.flatnonzero(zone == NO_MATCH)
-            zone[outside] = self._networks.numbers([events.src_ip[i] for i in outside.tolist()])
+            zone[outside] = self._networks.numbers(events.src_ip.take(outside))
         if self._sensors:
-            by_sensor = lookup(events.sensor, lambda name: self._sensors.get((name or "").lower(), NO_MATCH))
+            by_sensor = _lookup(events.sensor, lambda name: self._sensors.get((name or "").lower(), NO_MATCH))
             zone = np.where(zone == NO_MATCH, by_sensor, zone)
         zone[zone == NO_MATCH] = len(names) - 1
         if any(events.zone):
             names = names.copy()
-            own = lookup(events.zone, lambda name: self._add_name(names, name))
+            own = _lookup(events.zone, lambda name: self._add_name(names, name))
             zone = np.where(own == NO_MATCH, zone, own)
         return zone, names
 
@@ -122,7 +117,7 @@ class Placer:
     def _grades(self, events: Events) -> NDArray[np.int64]:
         if not self._overrides:
             return events.grade
-        severity = lookup(events.signature, self._overridden_severity)
+        severity = events.signature.numbers(self._overridden_severity)
         return np.where(severity < 0, events.grade, events.grade - events.grade % len(SEVERITIES) + severity)
 
     def _overridden_severity(self, signature: str | None) -> int:

@@ -1,8 +1,8 @@
 """Counts batches of events into window totals."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
 from itertools import count
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,6 +25,7 @@ from stream_app.fold.totals import (
     plain_name,
 )
 from stream_app.read.event import Events, Rejection
+from stream_app.read.vocabulary import Column, Vocabulary
 from stream_app.times import iso
 
 EARLIEST_TIME = 946_684_800  # 2000-01-01
@@ -74,24 +75,24 @@ class Tally:
         rows = np.flatnonzero(keep)
         if not len(rows):
             return 0
+        columns: list[Column[Any]] = [events.src_ip, events.dst_ip, events.dst_port, events.signature]
+        if not all(map(KeyCounts.accepts, self._contributors, columns)):
+            self._settle()
         zone, zone_names, tier = self._placer.place(events)
         tier, counts = tier[rows], events.count[rows]
         window = np.floor(events.time[rows] / self._window_s).astype(np.int64)
         cells = self._cell_numbers(window, zone[rows], zone_names, tier)
-        self._sensors.add(events.sensor, rows, cells, counts)
+        self._sensors.add(self._sensor_names.encode(events.sensor).take(rows), cells, counts)
         ignored = int(counts[tier == IGNORED_TIER].sum())
         if not (matters := _HAS_CONTRIBUTORS[tier]).all():
             rows, cells, counts = rows[matters], cells[matters], counts[matters]
         if len(rows):
-            columns: tuple[Sequence[Hashable], ...] = (
-                events.src_ip,
-                events.dst_ip,
-                events.dst_port,
-                events.signature,
-            )
             for contributors, column in zip(self._contributors, columns, strict=True):
-                contributors.add(column, rows, cells, counts)
-        if self._sensors.bytes + sum(keys.bytes for keys in self._contributors) > _UNSETTLED_BYTES:
+                contributors.add(column.take(rows), cells, counts)
+        held_bytes = self._sensor_names.bytes + sum(
+            keys.bytes for keys in (self._sensors, *self._contributors)
+        )
+        if held_bytes > _UNSETTLED_BYTES:
             self._settle()
         return ignored
 
@@ -112,6 +113,7 @@ class Tally:
 
     def _start_counting(self) -> None:
         self._cells: defaultdict[tuple[int, str, int], int] = defaultdict(count().__next__)
+        self._sensor_names: Vocabulary[str | None] = Vocabulary()
         self._sensors, self._contributors = KeyCounts(), [KeyCounts() for _ in CONTRIBUTOR_LISTS]
 
     def _cell_numbers(

@@ -14,15 +14,18 @@ from stream_app.read.layouts import Columns, Layout, Row, row_columns
 from stream_app.read.origin import Origin
 from stream_app.read.stamps import Spelling
 from stream_app.read.values import COUNT_LIMIT, Unreadable
+from stream_app.read.vocabulary import Vocabularies
 
 Outcome = Event | eve.EveRecord | Row | None
 """An event, a record that is read with others of its format, or None for a line that is ignored."""
 
 
 class Batch:
-    def __init__(self, size: int, arrival: NDArray[np.float64] | float, clock: Clock) -> None:
+    def __init__(
+        self, size: int, arrival: NDArray[np.float64] | float, clock: Clock, known: Vocabularies
+    ) -> None:
         self.arrival = np.broadcast_to(np.asarray(arrival, np.float64), size)
-        self._clock = clock
+        self._clock, self._known = clock, known
         self._parts: list[Events] = []
         self._events: dict[int, Event] = {}
         self._eve: dict[int, eve.EveRecord] = {}
@@ -59,7 +62,7 @@ class Batch:
 
     def add_columns(self, lines: NDArray[np.int64], raw: Columns, layout: Layout, spelling: Spelling) -> None:
         self._format_arrays.append((layout.name, lines))
-        self._keep(*layout.read(lines, raw, self.arrival[lines], self._clock, spelling))
+        self._keep(*layout.read(lines, raw, self.arrival[lines], self._clock, spelling, self._known))
 
     def reading(self) -> Reading:
         if self._eve:
@@ -67,9 +70,11 @@ class Batch:
         for layout, rows in self._rows.items():
             lines = np.array(list(rows))
             raw = row_columns(rows.values())
-            self._keep(*layout.read(lines, raw, self.arrival[lines], self._clock, layout.spelling))
+            self._keep(
+                *layout.read(lines, raw, self.arrival[lines], self._clock, layout.spelling, self._known)
+            )
         if self._events or not self._parts:
-            self._parts.append(Events.of(list(self._events), list(self._events.values())))
+            self._parts.append(Events.of(list(self._events), list(self._events.values()), self._known))
         events = Events.joined(self._parts)
         if self._repeats:
             repeats = [self._repeats.get(line, 1) for line in events.line.tolist()]
@@ -79,7 +84,7 @@ class Batch:
         return Reading(events, self._ignored, self._rejected, formats, self._undated)
 
     def _read_eve(self, lines: NDArray[np.int64], records: list[eve.EveRecord]) -> None:
-        events, faults = eve.read_batch(lines, records, self.arrival, self._clock)
+        events, faults = eve.read_batch(lines, records, self.arrival, self._clock, self._known)
         self._ignored += len(records) - len(events)
         self._keep(events, faults)
 

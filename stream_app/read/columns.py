@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from stream_app.read.clock import LATEST_TIME, Clock
 from stream_app.read.stamps import Spelling
-from stream_app.read.values import ABSENT, Key, Memo, Unreadable, Value, address
+from stream_app.read.values import Key, Memo, Unreadable, Value
 
 Faults = dict[int, Unreadable]
 """What is wrong with each row that cannot be counted."""
@@ -38,17 +38,6 @@ def cleaned(memo: Memo[Key, Value], column: Sequence[Key], faults: Faults, stand
         except Unreadable as problem:
             faults.setdefault(len(values), problem)
             values.append(stand_in)
-
-
-def addresses(column: list[Any]) -> list[str | None]:
-    # Most batches hold nothing but IPv4 addresses, which need no work.
-    if all(column) and not "".join(column).encode().translate(None, b"0123456789."):
-        return column
-    return [address(text) if text in ABSENT or (text and ":" in text) else text for text in column]
-
-
-def texts(column: list[str | None]) -> list[str | None]:
-    return column if all(column) else [text or None for text in column]
 
 
 def times(

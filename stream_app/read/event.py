@@ -1,12 +1,14 @@
 """The native event, singly and as the columns of a batch."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain, compress, product
 from typing import Any, Literal, NamedTuple, Self, get_args
 
 import numpy as np
 from msgspec import Struct, structs
 from numpy.typing import NDArray
+
+from stream_app.read.vocabulary import Column, Vocabularies
 
 Kind = Literal["firewall", "ids"]
 Action = Literal["allowed", "denied"]
@@ -28,7 +30,7 @@ GRADE_INDEX = {grade: index for index, grade in enumerate(GRADES)}
 
 
 class Event(Struct, gc=False):
-    """One traffic decision or detection."""
+    """One traffic decision or detection. Its addresses and signature are cleaned with the batch."""
 
     time: float
     grade: int
@@ -50,11 +52,12 @@ class Events(Struct):
     time: NDArray[np.float64]
     grade: NDArray[np.int64]
     count: NDArray[np.int64]
-    src_ip: list[str | None]
-    dst_ip: list[str | None]
-    dst_port: list[int | None]
+    src_ip: Column[str | None]
+    dst_ip: Column[str | None]
+    dst_port: Column[int | None]
     protocol: list[str | None]
-    signature: list[str | None]
+    """As written, since nothing is counted by it; `PROTOCOLS` has the usual name."""
+    signature: Column[str | None]
     sensor: list[str | None]
     zone: list[str | None]
 
@@ -64,35 +67,43 @@ class Events(Struct):
     def columns(self) -> tuple[Any, ...]:
         return structs.astuple(self)
 
+    def rows(self) -> Iterator[tuple[Any, ...]]:
+        """Each event's values, in the order of the fields."""
+        return zip(*[c.tolist() if isinstance(c, np.ndarray) else c for c in self.columns()], strict=True)
+
     def where(self, keep: NDArray[np.bool_]) -> Self:
         flags = keep.tolist()
-        kept: list[Any] = [
-            c[keep] if isinstance(c, np.ndarray) else list(compress(c, flags)) for c in self.columns()
-        ]
-        return type(self)(*kept)
+
+        def kept(column: Any) -> Any:
+            if isinstance(column, list):
+                return list(compress(column, flags))
+            return column.take(keep) if isinstance(column, Column) else column[keep]
+
+        return type(self)(*map(kept, self.columns()))
 
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
-        if len(parts) == 1:
-            return parts[0]
-        columns: list[Any] = [
-            np.concatenate(same) if isinstance(same[0], np.ndarray) else list(chain.from_iterable(same))
-            for same in zip(*[part.columns() for part in parts], strict=True)
-        ]
-        return cls(*columns)
+        """The parts must have the same vocabularies."""
+
+        def whole(*same: Any) -> Any:
+            if isinstance(same[0], Column):
+                return Column(np.concatenate([column.codes for column in same]), same[0].vocabulary)
+            return list(chain.from_iterable(same)) if isinstance(same[0], list) else np.concatenate(same)
+
+        return parts[0] if len(parts) == 1 else cls(*map(whole, *[part.columns() for part in parts]))
 
     @classmethod
-    def of(cls, lines: Sequence[int], events: Sequence[Event]) -> Self:
+    def of(cls, lines: Sequence[int], events: Sequence[Event], known: Vocabularies) -> Self:
         return cls(
             np.array(lines, np.int64),
             np.array([event.time for event in events], np.float64),
             np.array([event.grade for event in events], np.int64),
             np.array([event.count for event in events], np.int64),
-            [event.src_ip for event in events],
-            [event.dst_ip for event in events],
-            [event.dst_port for event in events],
+            known.src_ip.encode([event.src_ip for event in events]),
+            known.dst_ip.encode([event.dst_ip for event in events]),
+            known.dst_port.encode([event.dst_port for event in events]),
             [event.protocol for event in events],
-            [event.signature for event in events],
+            known.signature.encode([event.signature for event in events]),
             [event.sensor for event in events],
             [event.zone for event in events],
         )

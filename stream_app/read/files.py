@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stream_app.read.batch import Batch
 from stream_app.read.clock import EARLIEST_REAL_TIME, FileClock
 from stream_app.read.event import Reading, Rejection
 from stream_app.read.event_csv import EventRows, layout_for, refuse_unmapped_table
@@ -159,7 +158,7 @@ class _File:
         if self.rows is None:
             return self._reader.read(lines, self._arrival())
         origin = Origin(self._reader.clock, self._arrival())
-        batch = Batch(len(lines), origin.arrival, origin.clock)
+        batch = self._reader.new_batch(len(lines), origin.arrival)
         if isinstance(self.rows, HeadedLog):
             self.rows.read(lines, batch, origin)
         else:

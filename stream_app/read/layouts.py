@@ -13,7 +13,8 @@ from stream_app.read.event import GRADE_INDEX, SEVERITIES, Action, Events, Grade
 from stream_app.read.grades import SEVERITY_WORDS, VERDICTS
 from stream_app.read.objects import Record, as_text, nested
 from stream_app.read.stamps import Spelling
-from stream_app.read.values import ABSENT, COUNTS, PORTS, PROTOCOLS, Memo, Unreadable, quoted
+from stream_app.read.values import ABSENT, COUNTS, PORTS, Memo, Unreadable, quoted, texts
+from stream_app.read.vocabulary import Vocabularies
 from stream_app.settings.inputs import LayoutSettings
 
 NATIVE = "native"
@@ -111,13 +112,14 @@ class Layout:
         arrival: NDArray[np.float64],
         clock: Clock,
         spelling: Spelling,
+        known: Vocabularies,
     ) -> tuple[Events, columns.Faults]:
         """An event for each row, and the rows that must be left out."""
         raw = {field: [None] * len(lines) for field in FIELDS if field not in raw} | raw
         for field, default in self._defaults.items():
             raw[field] = [value or default for value in raw[field]]
         faults: columns.Faults = {}
-        sensors = columns.texts(raw["sensor"])
+        sensors = texts(raw["sensor"])
         grades = list(zip(raw["kind"], raw["action"], raw["severity"], strict=True))
         counts = columns.cleaned(COUNTS, raw["count"], faults, 1)
         events = Events(
@@ -125,13 +127,13 @@ class Layout:
             columns.times(raw["time"], sensors, arrival, clock, spelling, faults),
             np.frombuffer(bytes(columns.cleaned(self._grades, grades, faults, 0)), np.uint8).astype(np.int64),
             np.fromiter(counts, np.int64, len(counts)),
-            columns.addresses(raw["src_ip"]),
-            columns.addresses(raw["dst_ip"]),
-            columns.cleaned(PORTS, raw["dst_port"], faults, None),
-            columns.cleaned(PROTOCOLS, raw["protocol"], faults, None),
-            columns.texts(raw["signature"]),
+            known.src_ip.encode(raw["src_ip"]),
+            known.dst_ip.encode(raw["dst_ip"]),
+            known.dst_port.encode(columns.cleaned(PORTS, raw["dst_port"], faults, None)),
+            raw["protocol"],
+            known.signature.encode(raw["signature"]),
             sensors,
-            columns.texts(raw["zone"]),
+            texts(raw["zone"]),
         )
         return events, faults
 

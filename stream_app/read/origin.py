@@ -7,7 +7,7 @@ from msgspec import Struct
 from stream_app.read.clock import Clock, Stamp
 from stream_app.read.event import Event
 from stream_app.read.objects import Scalar
-from stream_app.read.values import COUNTS, PORTS, PROTOCOLS, WITH_PORTS, Unreadable, address
+from stream_app.read.values import COUNTS, PORTS, PROTOCOLS, WITH_PORTS, Unreadable
 from stream_app.times import DAY_S
 
 
@@ -40,17 +40,17 @@ class Origin(Struct, gc=False):
         sensor: str | None = None,
         count: Scalar = None,
     ) -> Event:
-        """A clean event from a format's raw values, completed from the wrappings. Raises `Unreadable`."""
+        """An event from a format's raw values, completed from the wrappings. Raises `Unreadable`."""
         self.sensor = sensor = sensor or self.sensor
         protocol_name, port = PROTOCOLS[protocol], PORTS[dst_port]
         return Event(
             self._time(stamp) if stamp else self._wrapping_time(),
             grade,
-            address(src_ip),
-            address(dst_ip),
+            src_ip,
+            dst_ip,
             port if port or protocol_name in WITH_PORTS else None,
             protocol_name,
-            signature or None,
+            signature,
             sensor,
             None,
             COUNTS[count] if count and count != "0" else 1,

@@ -17,6 +17,7 @@ from stream_app.read.objects import decoder
 from stream_app.read.origin import Origin
 from stream_app.read.recognise import NOT_SIMPLY_NATIVE, Recogniser, foreign_fields
 from stream_app.read.values import LINE_LIMIT_BYTES, Unreadable
+from stream_app.read.vocabulary import Vocabularies
 from stream_app.settings import Settings
 
 Decoded = TypeVar("Decoded")
@@ -31,6 +32,7 @@ class Reader:
     def __init__(self, settings: Settings, clock: Clock | None = None) -> None:
         self.clock = clock or Clock(settings)
         self.recogniser = Recogniser(settings)
+        self._known = Vocabularies()
         layouts = self.recogniser.layouts
         foreign = [path for layout in layouts for path in foreign_fields(layout)]
         self._decode_eve = decoder(eve.EveRecord, refusing=foreign)
@@ -41,7 +43,7 @@ class Reader:
 
     def read(self, lines: Sequence[bytes | None], arrival: NDArray[np.float64] | float) -> Reading:
         """Never raises, and what becomes of a line depends only on it and on its `arrival` (epoch seconds)."""
-        batch = Batch(len(lines), arrival, self.clock)
+        batch = self.new_batch(len(lines), arrival)
         records = _within_limit(lines)
         left = np.arange(len(lines))
         # No line suits both stages, so their order decides only the speed.
@@ -58,6 +60,11 @@ class Reader:
             except Exception as error:  # a parser's bug must not stop a worker at the same record for ever
                 batch.reject(line, Unreadable(f"a fault in Sitcast: {error!r:.200}", "internal"), origin)
         return batch.reading()
+
+    def new_batch(self, size: int, arrival: NDArray[np.float64] | float) -> Batch:
+        if self._known.is_full:
+            self._known = Vocabularies()
+        return Batch(size, arrival, self.clock, self._known)
 
     def _read_eve(self, records: Sequence[bytes], lines: Lines, batch: Batch) -> Lines:
         decoded, taken, left = _decode_each(self._decode_eve, _EVE_MARK, records, lines)

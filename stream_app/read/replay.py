@@ -11,7 +11,7 @@ import numpy as np
 from msgspec import json
 
 from stream_app.read.clock import EARLIEST_REAL_TIME, USUAL_SPELLING, Clock, FileClock, Stamp
-from stream_app.read.event import GRADES, Events, Kind, Reading
+from stream_app.read.event import GRADES, Kind, Reading
 from stream_app.read.files import Chunk, dated_only, read_file
 from stream_app.read.layouts import NativeEvent
 from stream_app.read.lines import name_of
@@ -114,15 +114,11 @@ class Replay:
 def _read_otherwise(ours: Reading, theirs: Reading) -> Iterator[tuple[int, NativeEvent]]:
     """Our events that a worker would not get from the same lines."""
     pairs = zip(ours.events.columns(), theirs.events.columns(), strict=True)
-    if all(np.array_equal(a, b) if isinstance(a, np.ndarray) else a == b for a, b in pairs):
+    if all(np.array_equal(a, b) if isinstance(a, np.ndarray) else list(a) == list(b) for a, b in pairs):
         return
-    same = set(_rows(theirs.events))
-    for row in _rows(ours.events):
+    same = set(theirs.events.rows())
+    for row in ours.events.rows():
         if row not in same:
             line, moment, grade, count, *rest = row
             fields: list[Any] = [moment, *GRADES[grade], *rest, count if count > 1 else None]
             yield line, NativeEvent(*fields)
-
-
-def _rows(events: Events) -> Iterator[tuple[Any, ...]]:
-    return zip(*[c.tolist() if isinstance(c, np.ndarray) else c for c in events.columns()], strict=True)

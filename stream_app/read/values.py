@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Hashable
 from socket import AF_INET6, inet_ntop, inet_pton
-from typing import TypeVar
+from typing import Any, TypeVar
 
 LINE_LIMIT_BYTES = 256 * 1024
 COUNT_LIMIT = 1_000_000_000
@@ -93,6 +93,17 @@ def address(text: str | None) -> str | None:
     if text is None or text in ABSENT:
         return None
     return (ipv6(text) or text) if ":" in text else text
+
+
+def addresses(column: list[Any]) -> list[str | None]:
+    # Most batches hold nothing but IPv4 addresses, which need no work.
+    if all(column) and not "".join(column).encode().translate(None, b"0123456789."):
+        return column
+    return [address(text) if text in ABSENT or (text and ":" in text) else text for text in column]
+
+
+def texts(column: list[str | None]) -> list[str | None]:
+    return column if all(column) else [text or None for text in column]
 
 
 def whole_number(name: str, value: str | int, least: int, most: int) -> int:

@@ -120,7 +120,8 @@ class SourceFold:
         if has_news and clock - self._sent_at >= pace.window_s / 300:
             return True
         if outlook:
-            return outlook.released_by(claim) > outlook.closed
+            # Without `idle_at`, a claim releases only what its mark has, which is reported already.
+            return claim.idle_at is not None and outlook.released_by(claim) > outlook.closed
         # A worker that holds no shard cannot tell when it is awaited.
         quiet_through = [pace.through((c.idle_at or NEVER) - pace.quiet_after_s) for c in (claim, sent)]
         return quiet_through[0] > quiet_through[1] or clock - self._sent_at >= pace.quiet_after_s

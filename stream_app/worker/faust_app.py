@@ -22,7 +22,8 @@ SESSION_TIMEOUT_S = 10
 RETRY_S = 0.25
 POLL_S = 0.25
 HELD_BACK_POLL_S = 0.02
-PARTITION_FETCH_BYTES = 4 * 2**20
+FETCH_BYTES = 4 * 2**20
+"""Smaller fetches cost more for each event, and the buffers of larger ones go back to the system each time."""
 
 
 class _BatchScheduler(DefaultSchedulingStrategy):
@@ -51,8 +52,8 @@ class _ConsumerThread(driver.AIOKafkaConsumerThread):
             enable_auto_commit=False,
             auto_offset_reset="earliest",
             isolation_level="read_committed",
-            max_partition_fetch_bytes=PARTITION_FETCH_BYTES,
-            fetch_max_bytes=4 * PARTITION_FETCH_BYTES,
+            max_partition_fetch_bytes=FETCH_BYTES,
+            fetch_max_bytes=FETCH_BYTES,
             fetch_max_wait_ms=200,
             session_timeout_ms=SESSION_TIMEOUT_S * 1000,
             heartbeat_interval_ms=1000,

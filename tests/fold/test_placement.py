@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stream_app.fold import networks
 from stream_app.fold.networks import NO_MATCH, NetworkMap
 from stream_app.fold.placement import IGNORED_TIER, Placer
 from stream_app.fold.totals import TIERS
 from stream_app.read.event import GRADE_INDEX, Event, Events, Grade
+from stream_app.read.vocabulary import Vocabularies
 from stream_app.settings import Settings
 
 MARCH_FIRST = 1_772_323_200
@@ -21,7 +21,9 @@ ZONES = {
 
 
 def place(settings, time=MARCH_FIRST, **fields):
-    zone, names, tier = Placer(Settings(**settings)).place(Events.of([0], [Event(time, LOW, **fields)]))
+    zone, names, tier = Placer(Settings(**settings)).place(
+        Events.of([0], [Event(time, LOW, **fields)], Vocabularies())
+    )
     return names[zone[0]], None if tier[0] == IGNORED_TIER else TIERS[tier[0]]
 
 
@@ -77,11 +79,4 @@ def test_the_most_specific_network_wins(seeds, stranger):
     for address in (stranger, *(address for address, _ in seeds)):
         address = ip_address(getattr(address, "ipv4_mapped", None) or address)
         holders = [(network.prefixlen, number) for number, network in enumerate(known) if address in network]
-        assert table[str(address)] == max(holders, default=(0, NO_MATCH))[1]
-
-
-def test_remembered_addresses_are_bounded(monkeypatch):
-    monkeypatch.setattr(networks, "CACHE_LIMIT", 10)
-    table = NetworkMap([(ip_network("10.0.0.0/8"), 3)])
-    assert table.numbers([f"10.0.0.{i}" for i in range(99)]).tolist() == [3] * 99
-    assert len(table) <= 10
+        assert table.number(str(address)) == max(holders, default=(0, NO_MATCH))[1]

@@ -10,6 +10,7 @@ from stream_app.fold.placement import Placer
 from stream_app.fold.tally import NAME_LIMIT, Tally, check_times
 from stream_app.fold.totals import CONTRIBUTOR_LIMIT, SENSOR_LIMIT, TIERS, is_ordinary
 from stream_app.read.event import GRADE_INDEX, GRADES, Event, Events, Grade
+from stream_app.read.vocabulary import Vocabularies
 from stream_app.settings import Settings
 
 NOW = 1_800_000_000
@@ -30,8 +31,10 @@ events = st.builds(
 
 def fold(*batches, settings=NETWORKS):
     tally = Tally(Placer(settings), 300)
-    for batch in batches:
-        tally.add(Events.of(range(len(batch)), batch), np.ones(len(batch), bool))
+    for number, batch in enumerate(batches):
+        if number % 2 == 0:
+            known = Vocabularies()
+        tally.add(Events.of(range(len(batch)), batch, known), np.ones(len(batch), bool))
     return tally.drain()
 
 
@@ -109,6 +112,8 @@ def test_matches_of_an_ignore_rule_are_counted_apart():
 
 def test_impossible_times_are_rejected_with_a_reason():
     times = [0, NOW + 3600, NOW + 3601, 1e15]
-    possible, rejections = check_times(Events.of(range(4), [Event(time, DETECTION) for time in times]), NOW)
+    possible, rejections = check_times(
+        Events.of(range(4), [Event(time, DETECTION) for time in times], Vocabularies()), NOW
+    )
     assert possible.tolist() == [False, True, False, False]
     assert ["before the year 2000" in rejection.reason for rejection in rejections] == [True, False, False]

@@ -5,6 +5,7 @@ from pathlib import Path
 from stream_app.read.event import GRADES
 from stream_app.read.files import read_file
 from stream_app.read.reader import Reader
+from stream_app.read.values import PROTOCOLS
 from stream_app.settings import Settings
 from stream_app.times import iso
 
@@ -23,11 +24,10 @@ ARRIVAL = epoch("2026-03-01T12:00:00Z")
 def outcomes(reading, first_line=0):
     """By line: an event's fields, or a rejection."""
     events, found = reading.events, {first_line + r.line: r for r in reading.rejected}
-    for row, line in enumerate(events.line.tolist()):
-        fields = {name: getattr(events, name)[row] for name in events.__struct_fields__[3:]}
-        found[first_line + line] = (
-            fields | GRADES[events.grade[row]]._asdict() | {"time": iso(events.time[row])}
-        )
+    for line, time, grade, *rest in events.rows():
+        fields = dict(zip(events.__struct_fields__[3:], rest, strict=True))
+        fields["protocol"] = PROTOCOLS[fields["protocol"]]
+        found[first_line + line] = fields | GRADES[grade]._asdict() | {"time": iso(time)}
     return found
 
 

@@ -223,8 +223,7 @@ def test_any_batch_is_accounted_for_with_clean_events(lines):
 def test_a_line_is_read_the_same_whatever_its_neighbours(lines):
     def results(batch, first=0):
         reading = READER.read(batch, ARRIVAL)
-        columns = [c.tolist() if isinstance(c, np.ndarray) else c for c in reading.events.columns()]
-        found = {first + row[0]: row[1:] for row in zip(*columns, strict=True)}
+        found = {first + row[0]: row[1:] for row in reading.events.rows()}
         return found | {first + r.line: r.reason for r in reading.rejected}
 
     assert results(lines) == {k: v for row, line in enumerate(lines) for k, v in results([line], row).items()}

@@ -12,6 +12,7 @@ import numpy as np
 from stream_app.engine import SENSORS_KEY, Closed
 from stream_app.fold.placement import Placer
 from stream_app.read.event import Event, Events, Reading, Rejection
+from stream_app.read.vocabulary import Vocabularies
 from stream_app.records import RejectedRecord
 from stream_app.seal.bookmark import Bookmark
 from stream_app.seal.pace import Pace
@@ -35,7 +36,7 @@ _HEALTHY = SimpleNamespace(relative_error=None)
 def read(values, _stamps):
     lines = [line for line, value in enumerate(values) if value]
     junk = [Rejection(line, "empty", "empty") for line, value in enumerate(values) if not value]
-    return Reading(Events.of(lines, [_EVENT.decode(values[line]) for line in lines]), 0, junk)
+    return Reading(Events.of(lines, [_EVENT.decode(values[line]) for line in lines], Vocabularies()), 0, junk)
 
 
 class HashingEngine:

@@ -13,7 +13,8 @@ from stream_app.read.event import Events
 from stream_app.read.grades import VERDICTS, by_priority, detection
 from stream_app.read.objects import Record, shaped
 from stream_app.read.origin import Origin
-from stream_app.read.values import PROTOCOLS, Unreadable
+from stream_app.read.values import Unreadable
+from stream_app.read.vocabulary import Vocabularies
 
 NAME = "suricata_eve"
 KEYS = {"event_type"}
@@ -77,7 +78,11 @@ def read(record: Record, origin: Origin) -> EveRecord | None:
 
 
 def read_batch(
-    lines: NDArray[np.int64], records: list[EveRecord], arrival: NDArray[np.float64], clock: Clock
+    lines: NDArray[np.int64],
+    records: list[EveRecord],
+    arrival: NDArray[np.float64],
+    clock: Clock,
+    known: Vocabularies,
 ) -> tuple[Events, columns.Faults]:
     """An event for each alert, and those that must be left out."""
     is_alert = [record.event_type == "alert" for record in records]
@@ -91,16 +96,18 @@ def read_batch(
     grades = [_GRADES[(r.verdict or a).action][a.severity] for r, a in zip(records, alerts, strict=True)]
     sensors = _sensors([record.host for record in records])
     stamps = [record.timestamp for record in records]
+    sources, targets, ports = known.src_ip.codes, known.dst_ip.codes, known.dst_port.codes
+    signatures = known.signature.codes
     events = Events(
         lines,
         columns.times(stamps, sensors, arrival[lines], clock, USUAL_SPELLING, faults),
         np.frombuffer(bytes(grades), np.uint8).astype(np.int64),
         np.ones(len(records), np.int64),
-        columns.addresses([record.src_ip for record in records]),
-        columns.addresses([record.dest_ip for record in records]),
-        [record.dest_port for record in records],
-        columns.cleaned(PROTOCOLS, [record.proto for record in records], faults, None),
-        columns.texts([alert.signature for alert in alerts]),
+        known.src_ip.column([sources[record.src_ip] for record in records]),
+        known.dst_ip.column([targets[record.dest_ip] for record in records]),
+        known.dst_port.column([ports[record.dest_port] for record in records]),
+        [record.proto for record in records],
+        known.signature.column([signatures[alert.signature] for alert in alerts]),
         sensors,
         [None] * len(records),
     )
