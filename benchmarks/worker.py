@@ -1,6 +1,7 @@
 """A real worker's latency, memory and scaling: python -m benchmarks.worker [latency|zones|memory|workers]."""
 
 import asyncio
+import os
 import re
 import tempfile
 import time
@@ -33,6 +34,7 @@ class Bench:
         prefixes = [f"10.{number >> 8}.{number & 255}" for number in range(zones)]
         toml = "".join(f'[zones.z{i}]\nnetworks = ["{prefix}.0/24"]\n' for i, prefix in enumerate(prefixes))
         deployment.configure(toml, topics__sources=deployment.ids, **variables)
+        deployment.create_topics()
         self.deployment, self.settings, self.sent = deployment, deployment.settings, 0
         self._targets = [f"{prefix}.{host}".encode() for host in range(1, 8) for prefix in prefixes]
 
@@ -67,6 +69,7 @@ class Bench:
                 await asyncio.sleep(started + tick * tick_s - time.time())
                 await self.send(client, time.time(), int(per_second * tick_s), sources=5000)
         listening.cancel()
+        await asyncio.wait([listening])
         return [arrivals[due] for due in sorted(arrivals)][1 : windows + 1]
 
     async def replay(self, running: list[Child], events: int, sources: int) -> AsyncIterator[None]:
@@ -100,10 +103,10 @@ def memory_mib(worker: Child, field: str = "VmRSS") -> int:
 
 async def latency(new: Callable[[], Deployment]) -> str:
     with closing(new()) as deployment:
-        bench = Bench(deployment, 100, window="3s", grace="1s")
+        bench = Bench(deployment, 100, window="15s", grace="4s")
         worker = start_worker(deployment)
         used_s, started = cpu_s([worker]), time.time()
-        delays = np.concatenate(await bench.delays(20_000, windows=40)) * 1000
+        delays = np.concatenate(await bench.delays(20_000, windows=20)) * 1000
         share = (cpu_s([worker]) - used_s) / (time.time() - started)
         return (
             f"100 zones, 20,000 events a second, {len(delays):,} forecasts: p50 {np.median(delays):.0f} ms, "
@@ -133,15 +136,28 @@ async def memory(new: Callable[[], Deployment]) -> str:
 
 
 async def workers(new: Callable[[], Deployment]) -> str:
-    used_s = []
-    for count in (1, 2):
-        with closing(new()) as deployment:
-            bench = Bench(deployment, 20)
-            running = [start_worker(deployment) for _ in range(count)]
-            marks = [cpu_s(running) async for _ in bench.replay(running, 9_000_000, sources=5000)]
-            used_s.append(marks[-1] - marks[1])  # the first window's close compiles the model
-    one, two = used_s
-    return f"7 million events: one worker {one:.1f} CPU s, two {two:.1f} CPU s ({two / one - 1:+.0%})"
+    """On one backlog, from when all have joined until nearly all is read."""
+    costs_us: dict[int, list[float]] = {1: [], 2: []}
+    with closing(new()) as source:
+        async for _ in Bench(source, 20).replay([], 16_000_000, sources=5000):
+            os.sync()
+        for count in [1, 2] * 3:
+            with closing(new()) as deployment:
+                deployment.ids = source.ids
+                Bench(deployment, 20)
+                running = [start_worker(deployment) for _ in range(count)]
+                (began_s, before), (ended_s, after) = [await _lag_below(running, lag) for lag in (9e6, 1e6)]
+                costs_us[count].append(1e6 * (ended_s - began_s) / (before - after))
+    one, two = map(np.median, costs_us.values())
+    return f"CPU for an event: one worker {one:.2f} µs, two {two:.2f} µs ({two / one - 1:+.0%})"
+
+
+async def _lag_below(running: list[Child], records: float) -> tuple[float, float]:
+    """The CPU used and the lag, once that is below `records`."""
+    await asyncio.sleep(3)  # until every partition has been fetched
+    while (lag := sum(metric(worker, "lag_records") for worker in running)) > records:
+        await asyncio.sleep(0.5)
+    return cpu_s(running), lag
 
 
 MEASURES = {measure.__name__: measure for measure in (latency, zones, memory, workers)}

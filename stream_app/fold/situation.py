@@ -97,8 +97,10 @@ def _top(counters: list[tuple[dict[Any, int], float]]) -> list[Contributor]:
         for key, count in counts.items():
             shares[key] = shares.get(key, 0.0) + count * share
     top = []
-    # The second sort is stable, so equal shares stay in the order of their keys.
-    for key in sorted(sorted(shares), key=shares.__getitem__, reverse=True)[:TOP_CONTRIBUTORS]:
+    least = min(sorted(shares.values())[-TOP_CONTRIBUTORS:], default=0)
+    leading = sorted(key for key, share in shares.items() if share >= least)
+    # The sort is stable, so equal shares stay in the order of their keys.
+    for key in sorted(leading, key=shares.__getitem__, reverse=True)[:TOP_CONTRIBUTORS]:
         events = 0
         for counts, _ in counters:
             events += counts.get(key, 0)

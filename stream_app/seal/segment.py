@@ -45,7 +45,13 @@ class Segment:
         self.tally = Tally(placer, pace.window_s)
         self.strays = WindowTotals()
         self.rejected: list[RejectedRecord] = []
+        self.earliest = float("inf")
+        """Of the counted events' times."""
         self.records = self.counted = self.ignored = 0
+
+    @property
+    def has_faults(self) -> bool:
+        return bool(self.rejected or self.strays.sensors)
 
     def add(self, records: Records, clock: float) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
         """Return the counted events' times, none later than its record's timestamp, and which were ahead of it."""
@@ -60,6 +66,7 @@ class Segment:
         late = possible & (events.time < (self.closed + 1) * self._pace.window_s)
         keep = possible & ~late
         muted = self.tally.add(events, keep)
+        self.earliest = float(events.time[keep].min(initial=self.earliest))
 
         offset_s = events.time - stamps.clip(max=clock)
         ahead = offset_s > AHEAD_TOLERANCE_S

@@ -80,8 +80,13 @@ class SourceFold:
         if idle_at is not None:
             self._watermark.caught_up(idle_at)
         claim = self._watermark.claim(clock)
-        if self._is_due(claim, clock, outlook):
+        if self._must_cut(claim, clock):
             yield self._cut(claim, clock)
+        elif self._must_claim(claim, clock, outlook):
+            is_needed = self._holds_before(max(claim.mark, claim.idle_at or NEVER))
+            yield self._cut(
+                claim, clock, claim_only=not (is_needed or (self._segment and self._segment.has_faults))
+            )
 
     def _open(self, closed: int, opened_at: float) -> Segment:
         pace, read, placer, *_ = self._layout
@@ -96,14 +101,30 @@ class SourceFold:
             self._watermark.observe(times if is_alone else times[~ahead], clock)
         self.position = position
 
-    def _is_due(self, claim: Claim, clock: float, outlook: Outlook | None) -> bool:
-        pace, segment, sent = self._layout.pace, self._segment, self._sent
-        if segment and (
+    def _holds_before(self, mark: float) -> bool:
+        """Whether the segment has events of a window that `mark` would release."""
+        pace = self._layout.pace
+        return bool(self._segment and self._segment.earliest < (pace.through(mark) + 1) * pace.window_s)
+
+    def _must_cut(self, claim: Claim, clock: float) -> bool:
+        pace, segment, waited_s = self._layout.pace, self._segment, clock - self._sent_at
+        if segment is None:
+            return False
+        if (
             segment.records >= RECORD_LIMIT
             or segment.tally.cells >= CELL_LIMIT
             or len(segment.rejected) >= REJECTION_LIMIT
         ):
             return True
+        if waited_s < REPORT_GAP_S:
+            return False
+        if segment.has_faults and waited_s >= pace.window_s / 300:
+            return True
+        # A live window's totals leave halfway through the grace, so that a bare claim can close it.
+        return claim.idle_at is not None and self._holds_before(claim.mark + pace.grace_s / 2)
+
+    def _must_claim(self, claim: Claim, clock: float, outlook: Outlook | None) -> bool:
+        pace, sent = self._layout.pace, self._sent
         # Once events flow again, others must stop passing this source as quiet.
         woke = sent.quiet and not claim.quiet
         if (woke and (outlook is None or outlook.is_replay)) or (
@@ -116,8 +137,7 @@ class SourceFold:
             claim.quiet and claim.mark > sent.mark + pace.grace_s
         ):
             return True
-        has_news = self._sent_at == NEVER or (segment and (segment.rejected or segment.strays.sensors))
-        if has_news and clock - self._sent_at >= pace.window_s / 300:
+        if self._sent_at == NEVER:
             return True
         if outlook:
             # Without `idle_at`, a claim releases only what its mark has, which is reported already.
@@ -126,14 +146,16 @@ class SourceFold:
         quiet_through = [pace.through((c.idle_at or NEVER) - pace.quiet_after_s) for c in (claim, sent)]
         return quiet_through[0] > quiet_through[1] or clock - self._sent_at >= pace.quiet_after_s
 
-    def _cut(self, claim: Claim, clock: float) -> Cut:
-        segment = self._segment or self._open(NEVER, clock)
+    def _cut(self, claim: Claim, clock: float, claim_only: bool = False) -> Cut:
+        """With `claim_only`, an empty segment is cut off the front of the open one, which stays."""
         start, watermark = self._bookmark.offset, self._watermark
-        intent = replace(
-            self._bookmark, end=self.position, closed=segment.closed, opened_at=segment.opened_at
-        )
-        done = replace(intent, offset=self.position, end=None, high=watermark.high, high_at=watermark.high_at)
-        self._bookmark, self._segment, self._sent, self._sent_at = done, None, claim, clock
+        if self._segment and not claim_only:
+            segment, self._segment, end = self._segment, None, self.position
+        else:
+            segment, end = self._open(NEVER, clock), start if self._segment else self.position
+        intent = replace(self._bookmark, end=end, closed=segment.closed, opened_at=segment.opened_at)
+        done = replace(intent, offset=end, end=None, high=watermark.high, high_at=watermark.high_at)
+        self._bookmark, self._sent, self._sent_at = done, claim, clock
 
         shards, progress = self._layout.shards, Progress(done.epoch, done.offset)
         windows = {window: _share(totals, shards) for window, totals in segment.tally.drain().items()}
