@@ -73,7 +73,7 @@ def _report(rates: Rates) -> None:
     click.echo("| --- | --- | ---: | ---: | ---: |")
     for (name, kind), found in rates.items():
         spread = f"{min(found):,.0f} to {max(found):,.0f}" if len(found) > 1 else ""
-        ratio = f"{median(ours) / median(found):.1f}" if ours and name != "sitcast" else ""
+        ratio = f"{median(ours) / median(found):.2f}" if ours and name != "sitcast" else ""
         click.echo(f"| {ENGINES[name].title} | {kind} | {median(found):,.0f} | {spread} | {ratio} |")
 
 

@@ -57,6 +57,9 @@ class Engine(ABC):
     @abstractmethod
     def command(self, job: Job) -> list[str | Path]: ...
 
+    def topics_to_create(self, job: Job) -> list[str]:
+        return []
+
     def output_topic(self, job: Job) -> str:
         return f"{job.name}-counts"
 
@@ -82,6 +85,10 @@ class Faust(PythonPeer):
         # Without a level, Faust makes a debug record for each message and then drops it.
         options = ["worker", "--loglevel", "warn"]
         return ["env", f"JOB={job.save()}", self.python, PEERS / "faust_job.py", "-L", "uvloop", *options]
+
+    def topics_to_create(self, job: Job) -> list[str]:
+        """Faust can join its group before the broker lists a topic that it has just made, and never read it."""
+        return [f"{job.name}-by-zone"]
 
     def output_topic(self, job: Job) -> str:
         """The table's changelog already holds every count, so Faust is spared a second output."""

@@ -35,7 +35,7 @@ async def cpu_seconds(engine: Engine, broker: str, events: int, keyed: bool) -> 
     name = f"bench-{uuid.uuid4().hex[:8]}"
     with tempfile.TemporaryDirectory() as directory:
         job = Job(name, broker, f"{name}-eve", directory, keyed)
-        await ensure_topics(settings, only=[job.source])
+        await ensure_topics(settings, only=[job.source, *engine.topics_to_create(job)])
         alerts = Alerts()
         await _publish(settings, job, alerts.seconds(events))
         await _publish(settings, job, [alerts.closing()])
