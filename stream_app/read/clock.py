@@ -11,12 +11,14 @@ from stream_app.times import DAY_S
 
 EARLIEST_REAL_TIME = 946_684_800  # 2000; earlier times come from clocks and files that were never set
 LATEST_TIME = 100_000_000_000  # the year 5138; greater numbers count in smaller units
+MOST_AHEAD_S = 15 * 3600  # local time runs up to 14 hours ahead of UTC, and a clock may be fast
 USUAL_SPELLING = Spelling()
 
 Stamp = str | int | float
 _Question = tuple[str, Spelling, str, float]
-"""A stamp, its spelling, the sensor's time zone, and the day of arrival."""
+"""A stamp, its spelling, the sensor's time zone, and the hour of arrival."""
 
+_HOUR_S = 3600
 _LONGEST_STAMP = 80
 _FAST_CLOCK_S = 300
 _DISORDER_S = 120
@@ -85,7 +87,7 @@ class Clock:
                 if before[-3:-2] == ":" == before[-6:-5] and digits.isdecimal():
                     whole, fraction = before, float("." + digits[:6])
             zone = self._zones.get(sensor.lower(), self._zone) if self._zones and sensor else self._zone
-            first, second = _SECONDS_MEANT[whole, spelling, zone, arrival // DAY_S]
+            first, second = _SECONDS_MEANT[whole, spelling, zone, arrival // _HOUR_S]
         except Unreadable as problem:
             raise Unreadable(f"the time {quoted(stamp)} {problem}", "time") from None
         if first == second:
@@ -125,7 +127,7 @@ def _absolute(stamp: str) -> float | None:
 
 def _second_meant(question: _Question) -> tuple[float, float]:
     """The earlier and the later meaning of a stamp, which differ only in the repeated hour."""
-    stamp, spelling, zone, arrival_day = question
+    stamp, spelling, zone, arrival_hour = question
     if spelling.time_format:
         return _meant(question)
     if (absolute := _absolute(stamp)) is not None:
@@ -136,15 +138,15 @@ def _second_meant(question: _Question) -> tuple[float, float]:
         quarter, minutes = divmod(int(found[1]), 15)
         stamp = stamp[: found.start(1)] + _QUARTERS[quarter] + stamp[found.end() :]
         seconds = 60 * minutes + (float(f"{found[2]}.{found[3] or 0}") if found[2] else 0)
-    first, second = _QUARTERS_MEANT[stamp, spelling, zone, arrival_day]
+    first, second = _QUARTERS_MEANT[stamp, spelling, zone, arrival_hour]
     return first + seconds, second + seconds
 
 
 def _meant(question: _Question) -> tuple[float, float]:
-    stamp, spelling, zone_name, arrival_day = question
+    stamp, spelling, zone_name, arrival_hour = question
     time, zone = written(stamp, spelling), ZoneInfo(zone_name)
     try:
-        moment = time.moment if time.has_year else _in_latest_year(time.moment, arrival_day)
+        moment = time.moment if time.has_year else _in_latest_year(time.moment, arrival_hour)
         moment = moment.replace(tzinfo=moment.tzinfo or _named_zone(time._replace(moment=moment), zone))
         first = moment.timestamp()
         return first, max(first, moment.replace(fold=1).timestamp())
@@ -152,9 +154,9 @@ def _meant(question: _Question) -> tuple[float, float]:
         raise Unreadable("is out of range") from None
 
 
-def _in_latest_year(moment: datetime, arrival_day: float) -> datetime:
-    # Local time runs ahead of UTC in the east, and so may a sensor's clock.
-    limit = datetime.fromtimestamp((arrival_day + 2) * DAY_S, UTC).replace(tzinfo=moment.tzinfo)
+def _in_latest_year(moment: datetime, arrival_hour: float) -> datetime:
+    latest_s = (arrival_hour + 1) * _HOUR_S + MOST_AHEAD_S
+    limit = datetime.fromtimestamp(latest_s, UTC).replace(tzinfo=moment.tzinfo)
     for year in range(limit.year, limit.year - 9, -1):
         try:
             if (dated := moment.replace(year=year)) <= limit:

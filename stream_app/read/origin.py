@@ -4,11 +4,10 @@ from time import gmtime
 
 from msgspec import Struct
 
-from stream_app.read.clock import Clock, Stamp
+from stream_app.read.clock import MOST_AHEAD_S, Clock, Stamp
 from stream_app.read.event import Event
 from stream_app.read.objects import Scalar
 from stream_app.read.values import COUNTS, PORTS, PROTOCOLS, WITH_PORTS, Unreadable
-from stream_app.times import DAY_S
 
 
 class Origin(Struct, gc=False):
@@ -73,7 +72,7 @@ class Origin(Struct, gc=False):
             return self._time(self.shipped) if self.shipped else self.arrival
         time = self._time(self.stamp)
         # A relay writes the present year into a date that had none, even where that puts it in the future.
-        if time > self.arrival + 2 * DAY_S and self.stamp.startswith(
+        if time > self.arrival + MOST_AHEAD_S and self.stamp.startswith(
             f"{(year := gmtime(self.arrival).tm_year)}-"
         ):
             return self.clock.time(f"{year - 1}{self.stamp[4:]}", self.sensor, self.arrival)

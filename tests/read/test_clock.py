@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from stream_app.read.clock import Clock
 from stream_app.read.reader import Reader
 from stream_app.settings import Settings
 from tests.read.helpers import ARRIVAL, TIME, epoch, outcomes, read, sample
@@ -113,3 +114,9 @@ def test_a_damaged_time_is_read_in_a_large_batch_as_it_is_alone(place, character
     together, alone = found.pop(lines.index(damaged)), read(damaged)
     assert together == alone if isinstance(alone, dict) else together.reason == alone.reason
     assert {event["time"] for event in found.values()} == {"2026-03-01T09:00:07.250000Z"}
+
+
+def test_a_date_further_ahead_than_any_time_zone_is_last_years():
+    clock, arrival = Clock(Settings()), epoch("2027-01-04T15:00:00Z")
+    assert clock.time("Jan  5 05:00:00", None, arrival) == epoch("2027-01-05T05:00:00Z")
+    assert clock.time("Jan  5 09:00:00", None, arrival) == epoch("2026-01-05T09:00:00Z")

@@ -18,7 +18,9 @@ def cuts_by_second(times):
     fold, cuts = SourceFold(Source("events", 0), Bookmark(epoch=1, window_s=300, offset=0), layout), {}
     for offset, second in enumerate(range(-10, 35)):
         clock = START + second
-        values = [msgspec.json.encode(Event(START + time, 12)) for time in (second, times.get(second, second))]
+        values = [
+            msgspec.json.encode(Event(START + time, 12)) for time in (second, times.get(second, second))
+        ]
         records = Records(values, np.arange(2) + 2 * offset, np.full(2, clock))
         for cut in fold.advance(records, 2 * offset + 2, clock, clock, None):
             cuts[second] = cut
