@@ -83,10 +83,7 @@ class SourceFold:
         if self._must_cut(claim, clock):
             yield self._cut(claim, clock)
         elif self._must_claim(claim, clock, outlook):
-            is_needed = self._holds_before(max(claim.mark, claim.idle_at or NEVER))
-            yield self._cut(
-                claim, clock, claim_only=not (is_needed or (self._segment and self._segment.has_faults))
-            )
+            yield self._cut(claim, clock, claim_only=self._can_stay_open(claim))
 
     def _open(self, closed: int, opened_at: float) -> Segment:
         pace, read, placer, *_ = self._layout
@@ -105,6 +102,11 @@ class SourceFold:
         """Whether the segment has events of a window that `mark` would release."""
         pace = self._layout.pace
         return bool(self._segment and self._segment.earliest < (pace.through(mark) + 1) * pace.window_s)
+
+    def _can_stay_open(self, claim: Claim) -> bool:
+        """The last claim counts too, since only a report with new records can take one back."""
+        furthest = max(max(own.mark, own.idle_at or NEVER) for own in (claim, self._sent))
+        return not (self._holds_before(furthest) or (self._segment and self._segment.has_faults))
 
     def _must_cut(self, claim: Claim, clock: float) -> bool:
         pace, segment, waited_s = self._layout.pace, self._segment, clock - self._sent_at

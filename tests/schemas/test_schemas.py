@@ -57,7 +57,7 @@ def test_the_reader_takes_every_field_of_the_event_schema():
     events = Reader(Settings()).read([json.dumps(event).encode()], START).events
 
     assert problems("event", event) == [] and event.keys() == schema("event")["properties"].keys()
-    assert {name: getattr(events, name)[0] for name in columns} == columns
+    assert {name: next(iter(getattr(events, name))) for name in columns} == columns
     assert GRADES[events.grade[0]]._asdict() == grade
     assert problems("event", grade) == ["'time' is a required property"]
 

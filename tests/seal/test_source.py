@@ -35,3 +35,15 @@ def test_a_window_is_sent_before_it_is_due_and_closed_by_a_bare_claim():
 
 def test_an_event_at_the_end_of_the_grace_travels_with_the_claim():
     assert not cuts_by_second({30: -1})[30].is_empty
+
+
+def test_a_quiet_source_that_wakes_in_a_replay_reports_its_events_and_so_takes_back_its_claim():
+    layout = Layout(PACE, read, PLACER, 1, {"events": 1})
+    fold = SourceFold(Source("events", 0), Bookmark(epoch=1, window_s=300, offset=0), layout)
+    nothing = Records([], np.arange(0), np.zeros(0))
+    old = Records([msgspec.json.encode(Event(START - 86400, 12))], np.arange(1), np.full(1, START + 1))
+
+    [quiet] = fold.advance(nothing, 0, START, START, None)
+    [awake] = fold.advance(old, 1, START + 1, START + 1, None)
+
+    assert (quiet.is_empty, awake.is_empty) == (True, False)
