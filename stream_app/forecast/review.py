@@ -55,10 +55,8 @@ def is_falling_back(review: Records) -> Flags:
 
 
 def states(review: Records) -> list[str]:
-    notes = zip(review["losing"].tolist(), review["reset_notice"].tolist(), strict=True)
-    return [
-        "fallback" if losing >= PATIENCE_WINDOWS else "reset" if reset else "ok" for losing, reset in notes
-    ]
+    notes = zip(is_falling_back(review).tolist(), review["reset_notice"].tolist(), strict=True)
+    return ["fallback" if falling_back else "reset" if reset else "ok" for falling_back, reset in notes]
 
 
 def relative_errors(review: Records, memory: Records) -> list[float | None]:

@@ -88,7 +88,7 @@ def ipv6(text: str) -> str | None:
         return None
 
 
-def address(text: str | None) -> str | None:
+def _address(text: str | None) -> str | None:
     """An address in one spelling. Other text is kept, since firewalls can log a host's name."""
     if text is None or text in ABSENT:
         return None
@@ -99,7 +99,7 @@ def addresses(column: list[Any]) -> list[str | None]:
     # Most batches hold nothing but IPv4 addresses, which need no work.
     if all(column) and not "".join(column).encode().translate(None, b"0123456789."):
         return column
-    return [address(text) if text in ABSENT or (text and ":" in text) else text for text in column]
+    return list(map(_address, column))
 
 
 def texts(column: list[str | None]) -> list[str | None]:
